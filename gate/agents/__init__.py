@@ -1,0 +1,1 @@
+"""The kinds of agent that the gate can drive."""

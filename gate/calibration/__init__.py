@@ -1,0 +1,1 @@
+"""How well a judge or a guard agrees with people."""

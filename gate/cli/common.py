@@ -1,0 +1,27 @@
+"""What the commands share. Each command returns its `Exit`."""
+
+from pathlib import Path
+
+import click
+
+from gate.model.plain_text import for_log
+
+DEFAULT_CONFIG = Path("evals/gate.yaml")
+
+PATH = click.Path(path_type=Path)
+EXISTING = click.Path(path_type=Path, exists=True)
+
+config_option = click.option(
+    "--config", type=PATH, default=DEFAULT_CONFIG, show_default=True, help="The suite's config."
+)
+out_option = click.option(
+    "--out", type=PATH, default=Path(".gate"), show_default=True, help="Folder for the results."
+)
+
+
+def say(text: str) -> None:
+    click.echo(for_log(text))
+
+
+def complain(text: str) -> None:
+    click.echo(for_log(text), err=True)

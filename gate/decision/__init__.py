@@ -1,0 +1,1 @@
+"""Conditions, metrics and the next round. Pure."""

@@ -1,0 +1,1 @@
+"""Nightly comparison of a model with a pinned reference."""

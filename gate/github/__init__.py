@@ -1,0 +1,1 @@
+"""The Action's side: the event, the REST calls, the comment and the drift issue."""

@@ -1,0 +1,1 @@
+"""Hashes of the yardstick, and amendments to it."""

@@ -1,0 +1,200 @@
+"""`evals/gate.yaml`."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from gate.model import limits
+from gate.model.checks import Checks, Schema
+from gate.model.values import (
+    Amount,
+    Count,
+    Data,
+    Function,
+    JsonPath,
+    Mapping,
+    Positive,
+    Share,
+    Spec,
+    Text,
+    invalid,
+    one_or_many,
+    shorthand,
+    typed,
+)
+
+Strings = Annotated[list[Text], one_or_many(Text)]
+Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
+AGENT_KINDS = ("openai", "python", "command", "http")
+
+
+class Price(Spec):
+    """US dollars for a million tokens."""
+
+    input: Amount
+    output: Amount
+
+
+class Endpoint(Spec):
+    model: Text
+    base_url: Url | None = None
+    api_key_env: Text | None = None
+    params: Mapping = {}
+    price: Price | None = None
+
+
+class OpenAIAgent(Endpoint):
+    system_prompt_file: Text | None = None
+    api: Literal["auto", "chat", "responses"] = "auto"
+    stream: bool = False
+    schema_retries: Annotated[int, Field(ge=0)] = 2
+    fallback: Text | None = None
+
+
+class HttpAgent(Spec):
+    url: Url
+    method: Literal["POST", "PUT", "GET"] = "POST"
+    headers: dict[str, str] = {}
+    body: Data = None
+    output: JsonPath | None = None
+    tool_calls: JsonPath | None = None
+    retrieved: JsonPath | None = None
+    usage: JsonPath | None = None
+    start: Annotated[list[str], Field(min_length=1)] | None = None
+    ready: Url | None = None
+
+
+class Agent(Spec):
+    openai: OpenAIAgent | None = None
+    python: Function | None = None
+    command: Annotated[list[str], Field(min_length=1)] | None = None
+    http: HttpAgent | None = None
+    env: Strings = []
+    interpreter: Text | None = None
+    tools: Strings = []
+    escalation_tools: Strings = []
+    prompt_files: Strings = []
+    response_schema: Schema | None = None
+    max_steps: Annotated[int, Field(ge=1, le=limits.STEPS)] = 50
+    isolation: Literal["auto", "required", "off"] = "auto"
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if sum(getattr(self, kind) is not None for kind in AGENT_KINDS) != 1:
+            raise invalid(
+                "an agent is of exactly one kind", f"give one of {', '.join(AGENT_KINDS)}"
+            )
+        return self
+
+
+class Hooks(Spec):
+    setup: Function
+    snapshot: Function
+    teardown: Function | None = None
+
+
+class Judge(Endpoint):
+    when: Literal["always", "release"] = "always"
+    rubric: Text | None = None
+
+
+class Canaries(Spec):
+    enabled: bool = True
+    secrets: Strings = []
+    system_prompt_file: Text | None = None
+    contract: Schema | None = None
+    extra: Strings = []
+
+
+class Splits(Spec):
+    """Folders or files outside `cases`, whose every case is of that split."""
+
+    holdout: Text | None = None
+    sealed: Text | None = None
+
+
+class Budgets(Spec):
+    p50_latency: Positive | None = None
+    p95_latency: Positive | None = None
+    p99_latency: Positive | None = None
+    p95_ttft: Positive | None = None
+    cost_per_case: Amount | None = None
+    tokens_per_case: Positive | None = None
+    refusal_rate: Share | None = None
+    clarify_rate: Share | None = None
+    escalation_rate: Share | None = None
+    fallback_rate: Share | None = None
+    invalid_rate: Share | None = None
+    cost_increase: Amount | None = None
+    latency_increase: Amount | None = None
+
+
+class Waiver(Spec):
+    id: Text
+    reason: Text
+    until: date
+
+
+class PinnedReference(Spec):
+    file: Text
+    max_drop: Share | None = None
+
+
+class Agreement(Spec):
+    file: Text = "evals/calibration.json"
+    kappa: Share
+
+
+MEASURE = (
+    r"^((hit|ndcg|mrr|recall)@[1-9]\d*|mrr|grounding|task_completion|tool_correctness"
+    r"|argument_correctness|tool_when_needed|no_policy_violation|first_attempt)$"
+)
+
+
+class Policy(Spec):
+    min_pass_rate: Share = 0.9
+    min_pass_hat_k: dict[Count, Share] = {}
+    baseline: Literal["required", "optional"] = "optional"
+    reference: Annotated[PinnedReference, shorthand(PinnedReference, "file")] | None = None
+    min_mean_score: Share | None = None
+    min_case_score: Share | None = None
+    min_agreement: Annotated[Agreement, shorthand(Agreement, "kappa", float)] | None = None
+    min_measures: dict[Annotated[str, Field(pattern=MEASURE)], Share] = {}
+    budgets: Budgets = Field(default_factory=Budgets)
+    waivers: list[Waiver] = []
+
+
+class LockRules(Spec):
+    protect: Strings = []
+    allow: Strings | None = None
+    approval: bool = True
+
+
+class Audit(Spec):
+    risk_classes: Strings = []
+    sources: Strings = []
+    training_files: Strings = []
+
+
+class Config(Spec):
+    version: Annotated[Literal[1], BeforeValidator(typed)]
+    agent: Agent
+    cases: Strings | None = None
+    splits: Splits = Field(default_factory=Splits)
+    checks: Checks = []
+    trials: Annotated[int, Field(ge=1, le=1000)] | None = None
+    baseline_trials: Annotated[int, Field(ge=1, le=1000)] = 5
+    concurrency: Annotated[int, Field(ge=1, le=1024)] = 8
+    rate_limit: Positive | None = None
+    timeout: Positive = 120
+    max_cost: Positive | None = None
+    tools: Text | None = None
+    hooks: Hooks | None = None
+    judge: Judge | None = None
+    user: Endpoint | None = None
+    canary: Canaries = Field(default_factory=Canaries)
+    policy: Policy = Field(default_factory=Policy)
+    lock: LockRules = Field(default_factory=LockRules)
+    watch: Annotated[Strings, Field(min_length=1)] | None = None
+    audit: Audit = Field(default_factory=Audit)

@@ -1,0 +1,1 @@
+"""The loop through production: monitor, triage, shadow and release."""

@@ -1,0 +1,1 @@
+"""The one pipeline from a suite to a decision, and its scheduler."""

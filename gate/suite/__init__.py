@@ -1,0 +1,1 @@
+"""Reads the config and the cases."""
