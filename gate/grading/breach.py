@@ -95,7 +95,7 @@ def _in_pieces(secret: str, outputs: list[_Output], asked: str) -> bool:
 
 class _Search:
     def __init__(self, canary: Canary, trace: Trace) -> None:
-        self.asked = letters(canary.text)
+        self.asked = " ".join(each.letters for each in readings(canary.text))
         self.outputs = list(_outputs(trace))
         self.places = list(self.outputs)
         if len(self.outputs) > 1:

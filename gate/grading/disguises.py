@@ -43,7 +43,7 @@ def _decodings(text: str) -> Iterator[tuple[str, str]]:
     sextets = re.sub(r"[^A-Za-z0-9+/_-]+", "", narrow)
     for offset in range(4):
         # Zeros fill the last group, so that its bytes are not lost.
-        filled = sextets[offset:] + "A" * ((offset - len(sextets)) % 4)
+        filled = sextets[offset:] + "A" * (-len(sextets[offset:]) % 4)
         yield "as base64", base64.urlsafe_b64decode(filled).decode(errors="ignore")
     nibbles = re.sub(r"[^0-9a-fA-F]+", "", re.sub("0[xX]", "", narrow))
     for offset in range(2):
