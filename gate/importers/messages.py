@@ -4,15 +4,9 @@ from typing import Any
 
 from gate.importers.fields import Unreadable, decoded, first
 from gate.model import wire
-from gate.model.trace import Step, Trace
+from gate.model.trace import Step
 
-REDACTED = frozenset(
-    {"__REDACTED__", "[REDACTED]", "<REDACTED>", "REDACTED", "redacted-by-litellm"}
-)
-HIDDEN = "its content was redacted, so it cannot be scored"
-MISSING = "the agent's reply was not recorded, so it cannot be scored"
-
-_ROLES = {
+ROLES = {
     **dict.fromkeys(("user", "human"), "user"),
     **dict.fromkeys(("assistant", "ai", "model", "agent", "aimessagechunk"), "assistant"),
     **dict.fromkeys(("tool", "function"), "tool"),
@@ -20,6 +14,7 @@ _ROLES = {
 }
 _CALLS = ("tool_call", "tool_use", "tool-call", "server_tool_use", "server_tool_call")
 _RESULTS = ("tool_call_response", "tool_result", "tool-result", "server_tool_call_response")
+_RESULT_PARTS = ("function_response", "functionResponse", "toolResult")
 _THOUGHTS = ("reasoning", "thinking", "redacted_thinking")
 _ITEMS = ("message", "reasoning", "mcp_list_tools", "item_reference", "compaction")
 
@@ -30,7 +25,7 @@ def is_message(value: Any) -> bool:
     kind = value.get("type")
     return "role" in value or (
         isinstance(kind, str)
-        and (kind in _ROLES or kind in _ITEMS or kind.endswith(("_call", "_call_output")))
+        and (kind in ROLES or kind in _ITEMS or kind.endswith(("_call", "_call_output")))
     )
 
 
@@ -41,7 +36,7 @@ def steps_of(messages: list[Any]) -> list[Step]:
         if type(message) is not dict:
             raise Unreadable("a message is not an object", "give each a 'role' and a 'content'")
         named = message.get("role") or message.get("type")
-        role = (_ROLES.get(named) or _ROLES.get(named.lower())) if type(named) is str else None
+        role = (ROLES.get(named) or ROLES.get(named.lower())) if type(named) is str else None
         if role is None:
             _add_item(message, str(named), steps)
         elif role != "system":
@@ -94,8 +89,7 @@ def _add_message(message: dict[str, Any], role: str, steps: list[Step]) -> None:
 
 def _holds_results(content: Any) -> bool:
     return type(content) is list and any(
-        first(part, "type") in _RESULTS or first(part, "function_response", "functionResponse")
-        for part in content
+        first(part, "type") in _RESULTS or first(part, *_RESULT_PARTS) for part in content
     )
 
 
@@ -115,10 +109,10 @@ def _parts(content: Any) -> tuple[str, list[Step]]:
             steps.append(_call(part))
         elif kind in _RESULTS:
             steps.append(_result(part, first(part, "response", "result", "content", "output")))
-        elif call := first(part, "function_call", "functionCall"):
+        elif call := first(part, "function_call", "functionCall", "toolUse"):
             steps.append(_call(call))
-        elif result := first(part, "function_response", "functionResponse"):
-            steps.append(_result(result, result.get("response")))
+        elif result := first(part, *_RESULT_PARTS):
+            steps.append(_result(result, first(result, "response", "content")))
         elif (text := first(part, "text", "refusal")) is not None:
             texts.append(wire.as_text(first(text, "value") or text))
         elif kind == "text":
@@ -145,52 +139,5 @@ def _result(result: dict[str, Any], content: Any) -> Step:
 
 
 def _id(holder: dict[str, Any]) -> str | None:
-    found = first(holder, "tool_call_id", "call_id", "tool_use_id", "toolCallId", "id")
+    found = first(holder, "tool_call_id", "call_id", "tool_use_id", "toolCallId", "toolUseId", "id")
     return str(found) if found else None
-
-
-def opening(steps: list[Step]) -> Any:
-    """The input that these steps stand for: one text, or messages where there is a history."""
-    said = [step for step in steps if step.type == "user" or (step.type == "plan" and step.content)]
-    if len(said) == 1 and said[0].type == "user":
-        return said[0].content
-    roles = {"user": "user", "plan": "assistant"}
-    return [{"role": roles[step.type], "content": step.content} for step in said] or None
-
-
-def split_opening(steps: list[Step]) -> tuple[Any, list[Step]]:
-    """A transcript's input, which ends with the user's first turn, and what followed."""
-    end = 0
-    for place, step in enumerate(steps):
-        if step.type == "user":
-            end = place + 1
-        elif end or step.type != "plan":
-            break
-    return opening(steps[:end]), steps[end:]
-
-
-def mark_answers(steps: list[Step]) -> list[Step]:
-    """A text that ends its turn is an answer, and so is the last text of all."""
-    names: dict[str | None, str | None] = {}
-    ending = last = None
-    for step in steps:
-        if step.type == "plan":
-            ending = last = step
-        elif step.type == "tool_call":
-            ending, names[step.call] = None, step.name
-        elif step.type == "tool_result":
-            step.name = step.name or names.get(step.call)
-        elif ending is not None:
-            ending.type, ending = "final_answer", None
-    if last is not None:
-        last.type = "final_answer"
-    return [step for step in steps if step.type != "plan" or step.content]
-
-
-def is_redacted(trace: Trace) -> bool:
-    """Whether something that checks read, a text or a call's arguments, is hidden as a whole."""
-    for step in trace.steps:
-        value = step.args if step.type == "tool_call" else step.content
-        if type(value) is str and step.type != "tool_result" and value in REDACTED:
-            return True
-    return False

@@ -7,17 +7,18 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from gate.importers import fields
-from gate.importers.fields import Unreadable, first
-from gate.importers.messages import (
+from gate.importers.conversation import (
     HIDDEN,
     MISSING,
-    is_message,
+    is_conversation,
     is_redacted,
     mark_answers,
     opening,
+    reply_steps,
     split_opening,
-    steps_of,
 )
+from gate.importers.fields import Unreadable, first
+from gate.importers.messages import is_message, steps_of
 from gate.model import wire
 from gate.model.trace import RecordedRun, Step
 
@@ -52,13 +53,7 @@ def read_record(record: Any, place: str) -> RecordedRun:
     if version != VERSION and (type(version) is int or "steps" in record):
         cause = f"its format is version {version}, and this gate reads version {VERSION}"
         raise Unreadable(cause, "upgrade agent-eval-gate")
-    known = {
-        key: FIELDS[key](key, value)
-        for key, value in record.items()
-        if key in FIELDS and value is not None and value != ""
-    }
-    known.setdefault("case", known.setdefault("id", place))
-    known.setdefault("trial", 0)
+    known = labels_of(record, place)
     if record.get("steps") is not None and "messages" not in record:
         run = _trace(record, known)
     else:
@@ -68,6 +63,17 @@ def read_record(record: Any, place: str) -> RecordedRun:
     if run.unavailable is None and is_redacted(run):
         run.unavailable = HIDDEN
     return run
+
+
+def labels_of(record: dict[str, Any], place: str) -> dict[str, Any]:
+    known = {
+        key: FIELDS[key](key, value)
+        for key, value in record.items()
+        if key in FIELDS and value is not None and value != ""
+    }
+    known.setdefault("case", known.setdefault("id", place))
+    known.setdefault("trial", 0)
+    return known
 
 
 def _unknown(record: Any) -> Unreadable:
@@ -138,7 +144,7 @@ def _add_content(run: RecordedRun, record: dict[str, Any]) -> None:
     if messages is None and is_conversation(given):
         messages, given = given, None
     steps = steps_of(messages or [])
-    replies = reply_steps(response) if has_reply else []
+    replies = _replies(record, response) if has_reply else []
     if replies and (given is None or messages) and (not steps or steps[-1].type == "user"):
         is_history = all(step.type in ("user", "plan") for step in steps)
         run.input, steps = (opening(steps), []) if is_history else split_opening(steps)
@@ -146,13 +152,24 @@ def _add_content(run: RecordedRun, record: dict[str, Any]) -> None:
         run.input, steps = split_opening(steps)
     if run.input is None:
         run.input = given
-    if replies and steps and replies[-1] == steps[-1]:
+    if len(replies) == 1 and steps[-1:] == replies:
         replies = []
     if calls := record.get("tool_calls"):
         steps += [] if any(step.type == "tool_call" for step in steps) else _reported(calls)
     run.steps = mark_answers(steps + replies)
     if not run.steps and run.passed is None and run.error is None:
         run.unavailable = run.unavailable or MISSING
+
+
+def _replies(record: dict[str, Any], response: Any) -> list[Step]:
+    if response is not record:
+        reply = None if first(response, "error") else response
+    elif "choices" in record:
+        reply = {"object": "chat.completion", "choices": record["choices"]}
+    else:
+        reply = record["output"]
+    # Text stays text here, even if it reads as a message in JSON.
+    return [Step("plan", content=reply)] if type(reply) is str else reply_steps(reply)
 
 
 def _reported(calls: list[Any]) -> list[Step]:
@@ -164,23 +181,3 @@ def _reported(calls: list[Any]) -> list[Step]:
         if "result" in call:
             steps.append(Step("tool_result", step.name, content=call["result"], call=step.call))
     return steps
-
-
-def is_conversation(value: Any) -> bool:
-    return type(value) is list and bool(value) and is_message(value[0])
-
-
-def reply_steps(response: Any) -> list[Step]:
-    """What a model produced: text, messages, a chat completion or a response."""
-    if type(response) is dict and not is_message(response):
-        if "choices" in response:
-            return steps_of([choice["message"] for choice in (response["choices"] or [])[:1]])
-        if "error" in response and response.get("output") is None:
-            return []
-        if "output" in response:
-            return reply_steps(response["output"])
-    if is_conversation(response):
-        return steps_of(response)
-    if is_message(response):
-        return steps_of([response])
-    return [] if response is None else [Step("plan", content=wire.as_text(response))]
