@@ -70,14 +70,7 @@ class Fault(Spec):
 
 class FaultMatrix(Spec):
     tool: Text
-    kinds: Annotated[
-        list[FaultKind],
-        Field(min_length=1),
-        BeforeValidator(
-            lambda value: list(FAULT_KINDS) if value == "all" else listed(value),
-            json_schema_input_type=Literal["all"] | list[FaultKind],
-        ),
-    ] = list(FAULT_KINDS)
+    kinds: Annotated[list[FaultKind], Field(min_length=1), one_or_many(FaultKind)] | None = None
     on_call: Count = 1
 
 
@@ -127,7 +120,7 @@ Relevance = Annotated[
 
 
 class Case(Spec):
-    id: Text
+    id: Annotated[Text, Field(max_length=200)]
     input: Input | None = None
     turns: Annotated[tuple[Turn, ...], one_or_many(Turn)] = ()
     user: Annotated[SimulatedUser, shorthand(SimulatedUser, "goal")] | None = None

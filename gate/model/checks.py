@@ -38,6 +38,10 @@ def _known_matchers(value: Any) -> Any:
         for key, item in value.items():
             if key.startswith("$") and key not in MATCHERS:
                 raise invalid(f"unknown matcher {key!r}", choice_hint(key, MATCHERS))
+            if key.startswith("$") and not all(name.startswith("$") for name in value):
+                raise invalid(f"{key} stands beside plain keys", "put it under the key it tests")
+            if key == "$in" and not isinstance(item, list):
+                raise invalid("$in takes a list", "write it as {$in: [a, b]}")
             if key == "$regex":
                 try:
                     re.compile(item)
@@ -87,7 +91,8 @@ class Call(Spec):
 
 
 class Called(Call):
-    times: Annotated[int, Field(ge=0)] | None = None
+    times: Count | None = None
+    succeeded: bool = False
 
 
 class Authorized(Spec):
@@ -167,12 +172,20 @@ Route = Annotated[list[Check], Field(min_length=1), one_or_many(Check)]
 Checks = Annotated[list[Check], one_or_many(Check)]
 
 CHECK_KINDS = tuple(Check.__annotations__)
+STATE_KINDS = frozenset({"state_changed", "state_unchanged", "only_changed", "events", "delivered"})
+
+
+def tools_named(kind: str, spec: Any) -> tuple[str, ...]:
+    if kind in ("called", "never_called"):
+        return (spec.tool,)
+    if kind == "authorized":
+        return spec.by, spec.action
+    return spec if kind == "before" else ()
 
 
 def each_check(checks: Iterable[Check]) -> Iterator[tuple[str, Any]]:
     """Every kind and its settings, those inside `any_of` included."""
     for check in checks:
-        for kind, spec in check.items():
-            yield kind, spec
+        yield from check.items()
         for route in check.get("any_of", ()):
             yield from each_check(route)

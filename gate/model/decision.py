@@ -46,6 +46,7 @@ class CaseResult:
     outcome: Literal["pass", "fail", "flaky", "unknown"] = "unknown"
     critical: bool = False
     capability: bool = False
+    judged: bool = False
     added: bool = False
     waived: bool = False
     slice: str | None = None

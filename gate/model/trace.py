@@ -8,7 +8,10 @@ StepType = Literal["user", "plan", "tool_call", "tool_result", "final_answer"]
 
 @dataclass(slots=True)
 class Step:
-    """`call` ties a result to its call. A `user` step opens each turn after the first."""
+    """`call` ties a result to its call. A `user` step opens each turn after the first.
+
+    A result is `rejected` when the call never ran: an unknown tool, or invalid arguments.
+    """
 
     type: StepType
     name: str | None = None
@@ -16,6 +19,7 @@ class Step:
     content: Any = None
     call: str | None = None
     error: bool | None = None
+    rejected: bool | None = None
     fault: str | None = None
     self_reported: bool | None = None
 
@@ -36,7 +40,11 @@ class ToolUse(NamedTuple):
 
 @dataclass(slots=True)
 class Trace:
-    """`error` is the agent's own failure; `unavailable` is anybody else's."""
+    """`error` is the agent's own failure; `unavailable` is anybody else's.
+
+    `unlisted_tools` were called though not on the list. `unseen_tools` are the agent's own, whose
+    calls it neither wrapped nor reported.
+    """
 
     id: str
     case: str
@@ -46,6 +54,8 @@ class Trace:
     slice: str | None = None
     state_before: Any = None
     state_after: Any = None
+    state_between_turns: list[Any] | None = None
+    state_after_delivery: Any = None
     retrieved: list[dict[str, Any]] | None = None
     latency: float | None = None
     ttft: float | None = None
@@ -60,6 +70,7 @@ class Trace:
     refused: bool | None = None
     escalated: bool | None = None
     unlisted_tools: list[str] | None = None
+    unseen_tools: list[str] | None = None
     unfired_faults: list[str] | None = None
     attempts: int | None = None
     validation_errors: int | None = None

@@ -17,6 +17,7 @@ from gate.model.values import KEYWORDS, Plain
 Place = tuple[str | int, ...]
 
 _JSON_TYPED = re.compile("|".join([r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", *KEYWORDS]), re.ASCII)
+_KEY = re.compile(r"[\s-]*([a-z_]+):")
 
 
 @dataclass(slots=True)
@@ -121,7 +122,9 @@ def parse_yaml(text: str, name: str, line_depth: int = limits.NESTING) -> Parsed
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"not valid YAML: {getattr(error, 'problem', None) or error}"
-        fix = "indent with spaces, in line with the keys above, and quote text that holds ': '"
+        key = mark and _KEY.match([*text.split("\n"), ""][mark.line])
+        subject = f"'{key[1]}'" if key else "each key"
+        fix = f"indent {subject} with spaces, in line with its siblings; quote text that holds ': '"
         raise Mistake.of(cause, fix, name, mark and mark.line + 1) from None
 
 

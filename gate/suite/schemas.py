@@ -1,0 +1,63 @@
+"""The user's JSON Schemas, as validators that fetch nothing."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gate.model.checks import JsonSchema
+from gate.model.values import typed
+from gate.suite.text import read_text
+from gate.suite.yaml_reader import parse_yaml
+
+if TYPE_CHECKING:
+    from jsonschema.protocols import Validator
+
+
+def definition_of(spec: JsonSchema, root: Path) -> Any:
+    if spec.file is None:
+        return spec.definition
+    return typed(parse_yaml(read_text(root / spec.file, spec.file), spec.file).value)
+
+
+def validator_for(definition: Any) -> "Validator":
+    from jsonschema import Draft202012Validator, validators
+    from referencing import Registry
+
+    dialect = validators.validator_for(definition, default=Draft202012Validator)
+    # With a registry of its own, jsonschema no longer follows a $ref over the network.
+    return dialect(definition, registry=Registry(), format_checker=dialect.FORMAT_CHECKER)
+
+
+def violation(validator: "Validator", value: Any) -> str | None:
+    from jsonschema.exceptions import best_match
+
+    error = best_match(validator.iter_errors(value))
+    return None if error is None else f"{error.json_path}: {error.message}"
+
+
+def _references(node: Any) -> list[str]:
+    if isinstance(node, list):
+        return [reference for item in node for reference in _references(item)]
+    if not isinstance(node, dict):
+        return []
+    own = [node["$ref"]] if isinstance(node.get("$ref"), str) else []
+    return own + _references(list(node.values()))
+
+
+def flaw_in(definition: Any) -> tuple[str, str] | None:
+    """The cause and the fix, where a schema is broken or would pass anything."""
+    from jsonschema import SchemaError
+
+    if not isinstance(definition, dict):
+        return "the schema is not a mapping", "start it with 'type:'"
+    validator = validator_for(definition)
+    try:
+        validator.check_schema(definition)
+    except SchemaError as error:
+        return f"not a valid JSON Schema: {error.message}", f"mend {error.json_path}"
+    for reference in _references(definition):
+        if not reference.startswith("#"):
+            cause = f"the $ref {reference!r} points outside the schema, and nothing is fetched"
+            return cause, "copy that part into $defs"
+    if definition.keys().isdisjoint(validator.VALIDATORS):
+        return "the schema demands nothing", "add 'type:', 'required:' or another rule"
+    return None
