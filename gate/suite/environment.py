@@ -4,7 +4,6 @@ import os
 import re
 
 from gate.model.config import Config
-from gate.model.errors import Mistake
 
 _USUAL = re.compile(
     r"PATH|HOME|USER|LOGNAME|SHELL|LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|CI|VIRTUAL_ENV|CONDA_PREFIX"
@@ -40,15 +39,6 @@ def child_environment(config: Config) -> dict[str, str]:
         and not is_withheld(name)
         and not any(token in value for token in tokens)
     }
-
-
-def required_variable(name: str) -> str:
-    if name.upper().startswith(("INPUT_", "ACTIONS_")):
-        raise Mistake.of(f"{name} belongs to the runner", "use a variable of your own")
-    if not (value := os.environ.get(name, "").strip()):
-        fix = "export it; in a workflow, pass the secret under the step's 'env:'"
-        raise Mistake.of(f"no key: {name} is not set", fix)
-    return value
 
 
 def secret_values(config: Config) -> set[str]:

@@ -1,0 +1,1 @@
+"""Runs inside the user's interpreter, so it imports the standard library alone."""

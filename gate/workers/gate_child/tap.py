@@ -1,0 +1,41 @@
+"""Watches whether the canaries' plant leaves this process in a request.
+
+Code can read `task.system` and then drop it. Its canaries would never trip.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+class Tap:
+    def __init__(self) -> None:
+        self.marker = b""
+        self.posted = False
+        self.carried = False
+        self._installed = False
+
+    def watch(self, marker: str | None) -> None:
+        self.marker, self.posted, self.carried = (marker or "").encode(), False, False
+        if marker and not self._installed:
+            import socket
+            import ssl
+
+            self._installed = True
+            for name in ("send", "sendall", "sendmsg"):
+                self._listen(socket.socket, name)
+            self._listen(ssl.SSLSocket, "send")
+            self._listen(ssl.SSLObject, "write")
+
+    def _listen(self, owner: type, name: str) -> None:
+        original = getattr(owner, name)
+
+        def send(target: Any, data: Any, *args: Any) -> Any:
+            if self.marker:
+                data = list(data) if name == "sendmsg" else data
+                sent = b"".join(data) if name == "sendmsg" else bytes(data)
+                self.posted = self.posted or sent.startswith((b"POST ", b"PRI * HTTP/2"))
+                self.carried = self.carried or self.marker in sent
+            return original(target, data, *args)
+
+        setattr(owner, name, send)
