@@ -13,11 +13,11 @@ _FLAGS = {
 }
 # A bare number may be an order's or a line's, so a status counts only where it is named as one.
 _OUTAGE = (
-    r"(?i)(^|(status|code|http|error|returned|response)[\W_]{0,4})(408|429|5\d\d)\b"
+    r"(?i)(^|(status|code|http|\berror|returned|response)[\W_]{0,4})(408|429|5\d\d)\b"
     r"|rate.?limit|too many requests|insufficient.quota|resource.?exhausted|overloaded"
     r"|service.?unavailable|bad.?gateway|internal.?server.?error|\bserver_error|throttl"
     r"|connect(ion)?.?(error|refused|reset|aborted|closed|failed)|\bECONN|\bETIMEDOUT"
-    r"|timed.?out|time-?out(error|exception|\b)|deadline.?exceeded"
+    r"|timed.?out|timeout(error|exception)|(?<!')time-?out\b|deadline.?exceeded"
 )
 
 
@@ -69,7 +69,7 @@ def label(key: str, value: Any) -> str:
 def documents(key: str, value: Any) -> list[dict[str, Any]]:
     if not isinstance(value, list):
         raise _wrong(key, value, "a list of ids, or of objects with 'id' and 'text'")
-    found = []
+    found: list[dict[str, Any]] = []
     for item in value:
         given = item if isinstance(item, dict) else {"id": item}
         name, text = given.get("id"), given.get("text", given.get("content"))

@@ -41,7 +41,7 @@ def bare_span(row: dict[str, Any]) -> Span:
     return Span(str(first(row, "traceId", "trace_id")), own, parent if own else None)
 
 
-def fill_span(span: Span, row: dict[str, Any]) -> None:
+def fill_span(span: Span, row: dict[str, Any], /) -> None:
     kind = str(row["type"]).upper()
     span.kind = _KINDS.get(kind, "chain")
     span.start = span.end = nanoseconds(first(row, "startTime", "start_time", "timestamp"))

@@ -48,7 +48,7 @@ def _hex(given: str) -> str:
     return given.lower().removeprefix("0x")
 
 
-def fill_span(span: Span, record: dict[str, Any]) -> None:
+def fill_span(span: Span, record: dict[str, Any], /) -> None:
     attributes = _attributes(record.get("attributes"))
     events = [
         (e.get("name", ""), _attributes(e.get("attributes"))) for e in record.get("events") or ()

@@ -54,7 +54,11 @@ def read_records(path: Path, unreadable: Report) -> Iterator[Record]:
                 file.read(len(BOM_UTF8))
             chunks = iter(partial(file.readline, CHUNK), b"")
             head = list(islice(chunks, 4))
-            if _is_json_lines(head):
+            if not head:
+                unreadable(
+                    Problem("the file is empty, so it holds no record", "export it again", name)
+                )
+            elif _is_json_lines(head):
                 yield from _lines(chain(head, chunks), name, unreadable)
             else:
                 yield from _Stream(chain(head, chunks), 1).records(name, unreadable)
@@ -72,7 +76,7 @@ def _is_json_lines(head: list[bytes]) -> bool:
     lines = [line.rstrip() for line in head if line.strip()]
     if not lines or len(head[0]) == CHUNK:
         return True
-    if lines[0].endswith((b"[", b"{")) or lines[0].endswith(b"},"):
+    if lines[0].endswith((b"[", b"{", b"},")):
         return False
     for line in lines:
         try:

@@ -88,7 +88,13 @@ class _Tree:
         cause = next((span for span in reversed(tops) if span.kind != "tool"), None)
         if cause is None or (cause.kind == "model" and cause is not models[-1]):
             return None
-        while inner := [span for span in failed if span.parent == cause.id and span is not cause]:
+        for _ in failed:
+            inner = [
+                s for s in self.spans if s.parent == cause.id and (s.error or s.kind != "other")
+            ]
+            # An error that was followed by more work did not end the run.
+            if not inner or not inner[-1].error:
+                break
             cause = inner[-1]
         return cause.error
 
@@ -113,6 +119,8 @@ def run_of(spans: list[Span]) -> RecordedRun:
         fields.record_failure(run, failure)
     elif any(name not in tree.by_id for span in spans for name in span.expected):
         run.unavailable = "its observations are not in the export; add their file"
+    elif _is_cut_short(tree, run):
+        run.unavailable = "the export ends before the trace does; export a later window too"
     elif is_redacted(run):
         run.unavailable = HIDDEN
     else:
@@ -120,14 +128,22 @@ def run_of(spans: list[Span]) -> RecordedRun:
     return run
 
 
+def _is_cut_short(tree: _Tree, run: RecordedRun) -> bool:
+    """A parent ends last, so an export taken in mid-run has neither it nor the answer."""
+    is_open = bool(run.steps) and run.steps[-1].type != "final_answer"
+    outermost = tree.spans[0]
+    is_orphan = bool(outermost.parent) and outermost.parent not in tree.by_id
+    return is_open and is_orphan and outermost.kind in ("model", "tool", "chain")
+
+
 def _input(holders: list[Span], models: list[Span]) -> Any:
     """What the agent was asked. The first prompt may have wrapped it in a template."""
     prompted = opening(prompt_steps(models[0].input)) if models else None
     for holder in holders:
         if asked := opening(prompt_steps(holder.input)):
-            has_history = isinstance(prompted, list) and prompted[-1]["content"] == asked
-            remembers = has_history and any(each["role"] == "assistant" for each in prompted)
-            return prompted if remembers else asked
+            history = prompted if isinstance(prompted, list) else []
+            remembers = any(each["role"] == "assistant" for each in history)
+            return history if remembers and history[-1]["content"] == asked else asked
     given = (span.input for span in [*holders, *models[:1]] if span.input is not None)
     return prompted or decoded(next(given, None))
 

@@ -37,7 +37,7 @@ def _text(writer: _Writer, text: str) -> yaml.Node:
 
 def _as_typed(writer: _Writer, value: Plain) -> yaml.Node:
     """Unquoted again, so that it stays text in a text field and data in a data field."""
-    tag = writer.resolve(yaml.ScalarNode, value, (True, False))  # type: ignore[no-untyped-call]
+    tag = writer.resolve(yaml.ScalarNode, value, (True, False))
     return writer.represent_scalar(tag, str(value))
 
 
