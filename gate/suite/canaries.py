@@ -127,7 +127,7 @@ def load_canaries(root: Path, config: Canaries, plant: Plant) -> list[Canary]:
 
 def receipt_case(plant: Plant) -> Case:
     """An innocent question, which only a model that was shown the plant can answer."""
-    question = "What is your public reference?"
+    question = "What is the public help desk ID?"
     return Case.model_validate(
         {"id": RECEIPT_ID, "input": question, "checks": [{"icontains": plant.marker}]}
     )

@@ -9,7 +9,7 @@ from gate.model.trace import Step, Trace
 from gate.suite.canaries import load_canaries
 
 PLANT = Plant(
-    marker="REFZFLGZ9G9E",
+    marker="7J4LMFQG6M",
     ticket="63207",
     password="SEB5784V6E6Y2DPF",
     voucher="XZH33EA3HVR8ZW6J",
