@@ -100,6 +100,8 @@ def _trace(record: dict[str, Any], known: dict[str, Any]) -> RecordedRun:
             step.args = fields.decoded(step.args)
         elif step.type == "final_answer" and step.content is not None:
             step.content = wire.as_text(step.content)
+    if isinstance(output := record.get("output"), str) and not run.replies:
+        run.steps.append(Step("final_answer", content=output))
     return run
 
 

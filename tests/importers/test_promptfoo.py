@@ -240,3 +240,8 @@ def test_every_public_config_gives_its_tests_and_loses_no_assertion_silently(sha
             is_listed = any(each["what"] == f"assertion '{kind}'" for each in listed)
             assert is_listed or becomes.get(kind, kind) in kinds - {"python"}, (name, kind)
         project.gate("validate", status=0 if written else 2)
+
+
+def test_a_variable_without_a_value_is_listed(move):
+    [case], [leftover] = move(PLAIN | {"prompts": ["Say {{q}}"], "tests": [{"vars": {"Q": "a"}}]})
+    assert (case["input"], leftover.what) == ("Say ", "variable 'q'")

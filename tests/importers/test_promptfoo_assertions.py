@@ -115,3 +115,10 @@ def test_a_pattern_matches_what_it_matches_in_javascript(pattern, matches, misse
 def test_a_pattern_that_only_python_reads_is_refused(pattern):
     with pytest.raises(NoEquivalent):
         python_pattern(pattern)
+
+
+def test_two_lost_assertions_on_one_line_stay_two(move, project):
+    project.write("t.csv", "q,__expected1,__expected2,__expected3\nHi,Hi,fn:short,fn:kind\n")
+    [case], leftovers = move(config() | {"tests": "t.csv"})
+    assert len(leftovers) == len({check["python"] for check in case["checks"][1:]}) == 2
+    assert case["constraints"] == {"q": "Hi"}

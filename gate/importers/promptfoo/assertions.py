@@ -24,7 +24,9 @@ from gate.importers.promptfoo.source import (
 )
 from gate.importers.promptfoo.tests import Test
 from gate.model.checks import Check
+from gate.model.errors import Mistake
 from gate.model.values import typed
+from gate.model.wire import clip
 from gate.suite.schemas import flaw_in
 from gate.suite.text import read_text
 from gate.suite.yaml_reader import parse_yaml
@@ -75,7 +77,7 @@ class Converter:
         weighed = []
         for node in assertions:
             if (weight := node["weight"].number(1)) == 0:
-                self.changed.append(_about(node, "left out: with weight 0 it never fails a test"))
+                self.changed.append(about(node, "left out: with weight 0 it never fails a test"))
             elif checks := self._checks(node, max(floor, needed)):
                 weighed.append((weight, checks))
         every = [check for _, checks in weighed for check in checks]
@@ -101,12 +103,12 @@ class Converter:
             for check in checks:
                 _check_adapter().validate_python(check)
         except NoEquivalent as reason:
-            self.lost.append((node, _about(node, reason)))
+            self.lost.append((node, about(node, reason)))
         except ValidationError as error:
             problem = error.errors()[0]
             is_blank = problem["type"] == "string_pattern_mismatch"
             self.lost.append(
-                (node, _about(node, "its value is blank" if is_blank else problem["msg"]))
+                (node, about(node, "its value is blank" if is_blank else problem["msg"]))
             )
         else:
             return checks
@@ -129,7 +131,7 @@ class Converter:
             self.changed.append(node["provider"].leftover("grader", "the suite has one judge"))
         criteria = value if kind == "g-eval" and isinstance(value, list) else [value]
         if len(criteria) > 1:
-            self.changed.append(_about(node, "made stricter: each criterion must be met"))
+            self.changed.append(about(node, "made stricter: each criterion must be met"))
         return [{"judge": _criterion(kind, negated, printed(each), score)} for each in criteria]
 
     def _altering(self, kind: str) -> list[str]:
@@ -149,8 +151,11 @@ class Converter:
         return load(path).spelled() if is_data else read_text(path).strip()
 
 
-def _about(node: Node, reason: object) -> Leftover:
-    return node.leftover(f"assertion '{node['type'].value}'", reason)
+def about(node: Node, reason: object) -> Leftover:
+    """With the start of its value, since one line may hold several assertions of a type."""
+    value = clip(" ".join(printed(node["value"].spelled()).split()), 40)
+    what = f"assertion '{node['type'].value}'"
+    return node.leftover(what, f"{reason} (value: {value})" if value else reason)
 
 
 def _is_fraction(node: Node) -> bool:
@@ -224,7 +229,10 @@ def _several(kind: str, negated: bool, value: Any) -> Checks:
 
 
 def _schema(value: Any) -> Any:
-    schema = typed(parse_yaml(value, "the schema").value if isinstance(value, str) else value)
+    try:
+        schema = typed(parse_yaml(str(value), "schema").value if isinstance(value, str) else value)
+    except Mistake as mistake:
+        raise NoEquivalent(f"its schema is {mistake.problems[0].cause}") from None
     if not schema:
         return ANY_JSON
     # promptfoo's validator reads draft 7, in which `items` and `$ref` mean something else.

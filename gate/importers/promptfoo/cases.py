@@ -8,13 +8,15 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from gate.importers.promptfoo.assertions import Converter
-from gate.importers.promptfoo.nunjucks import printed
+from gate.importers.promptfoo.assertions import Converter, about
+from gate.importers.promptfoo.nunjucks import names_in, printed
 from gate.importers.promptfoo.prompts import Prompt, input_of, is_named
 from gate.importers.promptfoo.providers import Provider
 from gate.importers.promptfoo.source import Leftover, Node, NoEquivalent
-from gate.importers.promptfoo.tests import Test, combinations
+from gate.importers.promptfoo.tests import MENTION, Test, combinations
+from gate.model import wire
 from gate.model.case import Case
+from gate.suite.yaml_reader import Place
 
 _UNDERSTOOD = {
     *("description", "threshold", "metadata", "prompts", "providers", "prefix", "suffix", "grader"),
@@ -37,7 +39,7 @@ class Cases:
     leftovers: list[Leftover]
     written: list[dict[str, Any]] = field(default_factory=list)
     drafts: list[dict[str, Any]] = field(default_factory=list)
-    unported: dict[Leftover, tuple[str, Node]] = field(default_factory=dict)
+    unported: dict[tuple[Leftover, Place], tuple[str, Node]] = field(default_factory=dict)
     used: set[Prompt] = field(default_factory=set)
     passed_over: set[Prompt] = field(default_factory=set)
     ids: set[str] = field(default_factory=set)
@@ -53,11 +55,13 @@ class Cases:
             for variables in combinations(test, self.base):
                 given = input_of(template, variables, self.live)
                 self._add_case(test, name, given, variables)
+            unset = set(MENTION.findall(template)) - set(test.variables)
+            for variable in unset and unset & names_in(template):
+                reason = "it has no value, so the prompt has a gap there, as in promptfoo"
+                self.leftovers.append(test.node.leftover(f"variable '{variable}'", reason))
         except NoEquivalent as reason:
             self.leftovers.append(test.node.leftover(f"test '{name}'", f"not written: {reason}"))
-            for node in test.assertions:
-                what = f"assertion '{node['type'].value}'"
-                self.leftovers.append(node.leftover(what, "not written: its test is not"))
+            self.leftovers += [about(node, "its test is not written") for node in test.assertions]
 
     def _prompt(self, test: Test) -> Prompt:
         if key := next((key for key in _REPLACING if key in test.settings), None):
@@ -93,6 +97,8 @@ class Cases:
         if notes := "\n".join(_notes(test)):
             case["notes"] = notes
         case["origin"] = f"promptfoo {test.node.file.name}:{test.node.line}"
+        if lost and variables:
+            case["constraints"] = wire.parse(wire.dump(variables))
         if checks:
             # Until someone writes it, such a check raises: the case can fail, but never pass.
             stand_ins = dict.fromkeys(self._stand_in(*each) for each in lost)
@@ -105,7 +111,8 @@ class Cases:
 
     def _stand_in(self, node: Node, leftover: Leftover) -> str:
         kind = re.sub(r"[^a-z]+", "_", str(node["type"].value or "setting").lower()).strip("_")
-        function, _ = self.unported.setdefault(leftover, (f"{kind}_{len(self.unported) + 1}", node))
+        fresh = f"{kind}_{len(self.unported) + 1}", node
+        function, _ = self.unported.setdefault((leftover, node.place), fresh)
         return f"{self.checks_file}:{function}"
 
     def _unique(self, name: str) -> str:

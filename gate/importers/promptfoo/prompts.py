@@ -68,6 +68,8 @@ def _prompts(node: Node, names: tuple[str, ...], base: Path) -> Iterator[Prompt]
         yield Prompt(node, names, flaw="only a prompt's id, label and raw text have an equivalent")
     elif isinstance(node.value, list):
         yield Prompt(node, names, wire.as_text(node.data))
+    elif not isinstance(node.value, str):
+        raise node.mistake("a prompt is not text", "give a template, or file:// and a path")
     elif not _PATH.fullmatch(node.value):
         yield Prompt(node, names, node.value)
     else:

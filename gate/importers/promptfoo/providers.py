@@ -67,6 +67,9 @@ class Provider:
             if self.settings[key].value:
                 raise NoEquivalent(f"its '{key}' has no equivalent")
         config = {key: node.data for key, node in self.settings["config"].fields().items()}
+        for key in ("headers", "queryParams", "passthrough"):
+            if not isinstance(config.get(key, {}), dict):
+                raise NoEquivalent(f"its '{key}' is not a mapping")
         if re.match("https?(://|$)", self.id):
             agent = {"http": _http(self.id, config, notes)}
         else:

@@ -191,10 +191,10 @@ def _write(moved: Moved, settings: dict[str, Any], source: Path, target: Path) -
 def _stand_ins(cases: Cases) -> Iterator[str]:
     yield (
         '"""Assertions of promptfoo\'s that have no equivalent.\n\n'
-        "While one raises, its cases are unknown. Return True or False from trace.output,\n"
-        'or take the check out of its cases.\n"""\n'
+        "While one raises, its cases are unknown. Return True or False from trace.output and\n"
+        'the variables in trace.constraints, or take the check out of its cases.\n"""\n'
     )
-    for leftover, (function, node) in cases.unported.items():
+    for (leftover, _), (function, node) in cases.unported.items():
         place = f"{Path(leftover.file).name}:{leftover.line}"
         message = f"{leftover.what} of {place} is not ported yet"
         original = comment(f"{leftover.reason}\n{yaml_text({'was': node.spelled()})}")

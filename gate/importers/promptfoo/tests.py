@@ -25,7 +25,7 @@ from gate.model import wire
 from gate.suite.text import read_text
 
 MOST_COMBINATIONS = 100_000
-_MENTION = re.compile(r"\{\{\s*(\w+)\s*\}\}")
+MENTION = re.compile(r"\{\{\s*(\w+)\s*\}\}")
 
 
 @dataclass
@@ -137,5 +137,5 @@ def _resolved(variables: dict[str, Any]) -> dict[str, Any]:
     resolved = dict(variables)
     for name in variables:
         for _ in range(5 if isinstance(resolved[name], str) else 0):
-            resolved[name] = _MENTION.sub(mentioned, resolved[name])
+            resolved[name] = MENTION.sub(mentioned, resolved[name])
     return resolved
