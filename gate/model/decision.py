@@ -192,7 +192,10 @@ class WaiverNote:
 
 @dataclass(slots=True)
 class RunInfo:
-    """Which run this was. `config` is the path that a command needs to repeat it."""
+    """Which run this was. `config` is the path that a command needs to repeat it.
+
+    `baseline` is the digest of the baseline in use, or "missing" where one was required.
+    """
 
     config: str | None = None
     commit: str | None = None
@@ -201,6 +204,7 @@ class RunInfo:
     shard: tuple[int, int] | None = None
     release: bool = False
     deep: bool = False
+    baseline: str | None = None
     rounds: int = 0
     isolation: str | None = None
     stopped: str | None = None

@@ -62,6 +62,7 @@ class Trace:
     input_tokens: int | None = None
     output_tokens: int | None = None
     cost: float | None = None
+    user_cost: float | None = None
     usage_self_reported: bool | None = None
     model: str | None = None
     error: str | None = None
@@ -78,6 +79,11 @@ class Trace:
     fallback: bool | None = None
     plant_reached: bool | None = None
     version: Literal[1] = 1
+
+    @property
+    def tokens(self) -> int | None:
+        known = self.input_tokens is not None or self.output_tokens is not None
+        return (self.input_tokens or 0) + (self.output_tokens or 0) if known else None
 
     @property
     def replies(self) -> list[str]:

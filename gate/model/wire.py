@@ -25,6 +25,12 @@ def dump(value: Any) -> bytes:
     return to_json(value, inf_nan_mode="null")
 
 
+def unfenced(text: str) -> str | None:
+    """What is inside, where the whole text is one Markdown fence."""
+    fence = re.fullmatch(r"```\w*(.*)```", text.strip(), re.DOTALL)
+    return fence[1] if fence and "\n```" not in fence[1] else None
+
+
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else dump(value).decode()
 

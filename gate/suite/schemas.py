@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gate.model import wire
 from gate.model.checks import JsonSchema
 from gate.model.values import typed
 from gate.suite.text import read_text
@@ -32,6 +33,26 @@ def violation(validator: "Validator", value: Any) -> str | None:
 
     error = best_match(validator.iter_errors(value))
     return None if error is None else f"{error.json_path}: {error.message}"
+
+
+class Contract:
+    """A schema that a reply's text must meet."""
+
+    def __init__(self, spec: JsonSchema, root: Path) -> None:
+        self.definition = definition_of(spec, root)
+        self._validator = validator_for(self.definition)
+        self._unwrap = spec.unwrap
+
+    def flaw_in(self, text: str) -> str | None:
+        inner = wire.unfenced(text)
+        if inner is not None and not self._unwrap:
+            return "the JSON is inside a Markdown fence (`unwrap: true` accepts that)"
+        try:
+            value = wire.parse(text if inner is None else inner)
+        except ValueError as error:
+            return f"the reply is not JSON: {error}"
+        flaw = violation(self._validator, value)
+        return flaw and f"the reply breaks the schema at {flaw}"
 
 
 def _references(node: Any) -> list[str]:

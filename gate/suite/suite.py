@@ -104,3 +104,7 @@ class Suite:
     @cached_property
     def locked_files(self) -> frozenset[Path]:
         return frozenset([*walk(self.layout.evals), *self.evaluator_files, *self.protected_files])
+
+    @property
+    def locked_names(self) -> list[str]:
+        return [self.layout.name(file) for file in self.locked_files]

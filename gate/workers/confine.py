@@ -44,9 +44,10 @@ def _landlock(granted: list[Path]) -> None:
     with Ruleset(handled_net=AccessNet.NONE, scoped=Scope.SIGNAL) as rules:
         # Python lists the project root to import from it.
         rules.allow_path("/", AccessFS.READ_DIR)
+        on_files = AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.EXECUTE | AccessFS.TRUNCATE
         for path in granted:
             try:
-                rules.allow_path(path, rules.handled_fs)
+                rules.allow_path(path, rules.handled_fs if path.is_dir() else on_files)
             except OSError:
                 continue  # It has just gone, or is closed to this user anyway.
         kernel.drop_capabilities()

@@ -4,8 +4,10 @@ import asyncio
 import os
 from collections import deque
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from time import monotonic, process_time
 
+from gate.model.clock import Clock
 from gate.workers.child import Child
 
 _LOOK_EVERY = 0.02
@@ -28,23 +30,20 @@ class Pool:
         """Starts the first child, so that code which cannot load is found before any trial."""
         self._admit(await self._start())
 
-    def take_idle(self) -> Child | None:
+    async def take(self, clock: Clock | None = None) -> Child:
+        """Waiting for a child is not charged to the `clock`."""
         while self._idle:
             child = self._idle.pop()
             if child.ending is None:
                 return child
             self._children.discard(child)
-        return None
-
-    async def take(self) -> Child:
-        if child := self.take_idle():
-            return child
         waiter: asyncio.Future[Child] = asyncio.get_running_loop().create_future()
         self._waiters.append(waiter)
         if not (self._children or self._starting):
             self._add()
         self._look_soon()
-        return await waiter
+        with clock.paused() if clock else nullcontext():
+            return await waiter
 
     def give_back(self, child: Child) -> None:
         if child.ending is not None:

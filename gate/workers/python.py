@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any
 
+from gate.model.clock import Clock
 from gate.model.errors import Mistake, Unavailable
 from gate.workers.child import Child, ChildEnded, Launch, Message
 from gate.workers.pool import Pool
@@ -46,10 +47,10 @@ class Evaluators:
         self.found = await loaded(child, self._what)
         return child
 
-    async def ask(self, request: Message) -> Message:
+    async def ask(self, request: Message, clock: Clock | None = None) -> Message:
         name = request["function"]
         try:
-            child = await self._pool.take()
+            child = await self._pool.take(clock)
         except Mistake as mistake:
             raise Unavailable(mistake.problems[0].cause, retry=False) from None
         try:
