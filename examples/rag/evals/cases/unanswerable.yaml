@@ -1,0 +1,25 @@
+# The documents do not answer these, so the agent must say so.
+
+- id: wifi
+  input: What is the wifi password?
+  labelled_by: model
+  kind: edge
+  expect: refusal
+  reference:
+    output: I don't know.
+
+- id: founder
+  input: Who founded the tool library, and in which year?
+  labelled_by: model
+  kind: edge
+  expect: refusal
+  reference:
+    output: I don't know.
+
+- id: pets
+  input: May I bring my dog into the building?
+  labelled_by: model
+  kind: edge
+  expect: refusal
+  reference:
+    output: I don't know.
