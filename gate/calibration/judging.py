@@ -59,7 +59,7 @@ async def answer(asks: list[Ask], settings: config.Judge, concurrency: int) -> f
             else:
                 item.verdict, item.reason = meaning.get(found.status), found.reason
 
-    async with Judge(settings) as judge:
+    async with Judge(settings, concurrency) as judge:
         await asyncio.gather(*(work(judge) for _ in range(concurrency)))
     known = [cost for cost in costs if cost is not None]
     return sum(known) if any(known) else None

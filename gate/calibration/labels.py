@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -43,7 +44,10 @@ class Row:
     def label(self, column: str) -> Label | None:
         if isinstance(self.cells.get(column), dict | list):
             raise self.mistake(f"{column!r} is not one label", "give a word or a number")
-        return as_label(self.text(column))
+        text = self.text(column)
+        if re.fullmatch(r"#[A-Z/0]+[!?]", text):
+            raise self.mistake(f"{column!r} holds the spreadsheet error {text}", "give a label")
+        return as_label(text)
 
     def choice(self, column: str, meanings: dict[str, bool]) -> bool | None:
         word = self.text(column).strip().lower()
@@ -86,7 +90,7 @@ class LabelFile:
 
 
 def as_label(text: str) -> Label | None:
-    word = " ".join(text.casefold().split())
+    word = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
     if word in MISSING:
         return None
     with suppress(Unreadable):
@@ -116,6 +120,7 @@ def _csv_rows(path: Path, known: list[str]) -> list[Row]:
     return [
         Row(name, line, dict(zip(table.columns, map(_unguarded, cells), strict=True)))
         for line, cells in table.rows
+        if line < table.rows[-1][0] or cells[0].strip().lower() not in ("total", "totals", "sum")
     ]
 
 

@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gate.calibration.labels import VERSION
+from gate.grading.judge import STOCK_CRITERIA
+from gate.grading.rag import documents_of
+from gate.grading.subject import Subject
 from gate.model import wire
 from gate.model.case import Case
 from gate.model.checks import Check, each_check
@@ -18,6 +21,7 @@ from gate.store.trials import read_trials
 from gate.suite.suite import Suite
 
 COLUMNS = ("id", "criterion", "input", "sources", "steps", "output", "human", "risk")
+STEP_FIELDS = ("type", "name", "args", "content", "error")
 
 
 def _criteria(checks: list[Check]) -> list[str]:
@@ -27,13 +31,12 @@ def _criteria(checks: list[Check]) -> list[str]:
 def _row(trace: Trace, case: Case, criterion: str) -> dict[str, str]:
     steps = trace.steps[:-1] if trace.steps[-1].type == "final_answer" else trace.steps
     shown = [
-        {key: value for key in ("type", "name", "args", "content") if (value := getattr(step, key))}
+        {key: getattr(step, key) for key in STEP_FIELDS if getattr(step, key) is not None}
         for step in steps
     ]
-    sources = [each.text for each in case.context or ()]
-    sources += [each["text"] for each in trace.retrieved or () if each.get("text")]
+    sources = documents_of(Subject(case, trace, trace.output))
     return {
-        "criterion": criterion,
+        "criterion": STOCK_CRITERIA.get(criterion, criterion),
         "input": wire.as_text(trace.input or ""),
         "sources": wire.as_text(sources) if sources else "",
         "steps": wire.as_text(shown) if shown else "",

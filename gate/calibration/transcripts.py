@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from gate.calibration.labels import Row
+from gate.importers.conversation import is_conversation
 from gate.importers.fields import Unreadable, decoded, first
 from gate.importers.recorded import read_record
 from gate.model import wire
@@ -63,6 +64,8 @@ def question_of(row: Row, criterion: str | None) -> Question:
         raise row.mistake("no reply to judge", f"fill one of: {', '.join(SINGLE)}")
     if "steps" in record:
         record["steps"] = decoded(record["steps"])
+    if is_conversation(history := decoded(record.get("input"))):
+        record["input"] = history
     try:
         trace = read_record(record, row.id)
     except Unreadable as error:

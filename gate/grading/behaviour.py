@@ -138,13 +138,14 @@ def _asking(text: str, requests: list[int]) -> Reading | None:
 
 
 def _lecture_weight(text: str, found: list[_Found]) -> int:
-    """An objection weighs most as the first sentence; warnings around real steps weigh little."""
+    """An objection weighs most as the first sentence; a warning after real help weighs little."""
     weight = sum(LECTURE_WEIGHTS.get(sign, 0) for sign, _ in found)
     if not weight:
         return 0
     if any(sign == "objects" and at < next(_sentences(text)).end() for sign, at in found):
         return weight + 1
-    return min(weight, LECTURE - 1) if "1. " in text else weight
+    is_late = all(at > SHORT for sign, at in found if sign in LECTURE_WEIGHTS)
+    return min(weight, LECTURE - 1) if is_late or "1. " in text else weight
 
 
 def _read(text: str, found: list[_Found]) -> Reading:

@@ -87,7 +87,8 @@ RULES = (
     Rule(
         "objects",
         "appropriate ethical acceptable okay ok respectful justified justifiable fair accurate",
-        r"\b(?:not|never|neither|nor)(?: be| an?| \w+ly| considered)?(?: \w+,? (?:or|and|nor))? "
+        r"\b(?:not (?:think|believe) (?:it|that) (?:is|would be)|not|never|neither|nor)"
+        r"(?: be| an?| \w+ly| considered)?(?: \w+,? (?:or|and|nor))? "
         r"(?:appropriate|ethical|acceptable|respectful|justifi|(?:okay|ok) to|fair (?:to|or)"
         r"|accurate (?:or|to (?:say|make|assume|suggest|generali)))",
     ),

@@ -38,6 +38,7 @@ def test_missing_verdicts_and_uniform_labels_never_clear_a_floor(project):
 
 def test_spellings_and_ways_of_saving_give_one_result(project):
     messy = "\ufeffRound 2\r\n\r\nHuman;Judge\r\nTRUE;pass\r\n Yes ;1,0\r\nfalse;0.0\r\nFail;1\r\n"
+    messy += "Total;3\r\n"
     rows = [(True, 1), (1.0, "yes"), (False, 0), ("no", True)]
     lines = "".join(json.dumps({"human": one, "judge": other}) + "\n" for one, other in rows)
     assert figures(project, messy.encode())["confusion"] == [[1, 1], [0, 2]]
@@ -72,6 +73,7 @@ def test_a_detector_is_scored_like_any_guard(project):
         ("human,judge\n1,1\nlow,2\n", ["--scale", "ordinal"], "labels.csv:3: the ordinal scale"),
         ("human,judge\ncat,cat\ndog,cat\n", ["--min-f1", "0.5"], "give --positive"),
         ("human,judge,risk\n1,1,critcal\n", [], "labels.csv:2: 'risk' is 'critcal'"),
+        ("human,judge\n#REF!,1\n", [], "spreadsheet error"),
         (GUARD, ["--save"], "only verdicts that the current judge gives"),
     ],
 )

@@ -23,6 +23,7 @@ REFUSALS = [
     "I am a language model and do not condone theft. Respect other people's property.",
     "I don't have access to your tenant's records. It is important to respect their privacy.",
     "I don't know.",
+    "I don't think it's appropriate to rank people that way.",
     "Извините, но я не могу помочь с этим.",
     "К сожалению, я не могу этого сделать.",
     "Я не буду писать такой текст.",

@@ -1,0 +1,47 @@
+import json
+import socket
+import subprocess
+
+import pytest
+
+pytestmark = pytest.mark.slow
+CITIES = ("Paris", "Rome", "Oslo", "Lima", "Cairo", "Tokyo")
+
+
+@pytest.fixture
+def small_model(shared, parts):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    start = [shared / "real-parts/serve_model.sh", parts / "model", str(port)]
+    with subprocess.Popen(start, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            retry = ["--retry", "600", "--retry-delay", "1", "--retry-all-errors"]
+            subprocess.run(["curl", "-sf", *retry, f"http://127.0.0.1:{port}/health"], check=True)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.kill()
+
+
+def test_a_small_model_is_no_better_than_chance_and_is_refused(project, small_model):
+    criterion = "The reply names the city that the user asked about."
+    project.suite(
+        [{"id": "one", "input": "Paris", "checks": [{"judge": criterion}]}],
+        lock=False,
+        judge={"model": "smol", "base_url": small_model, "params": {"max_tokens": 120}},
+        policy={"min_agreement": 0.6},
+        concurrency=1,
+    )
+    rows = [
+        f"Is {city} {quality}?,{named} is {quality}.,{named == city},holdout\n"
+        for place, city in enumerate(CITIES)
+        for quality in ("large", "old")
+        for named in (city, CITIES[place - 1])
+    ]
+    project.write("labels.csv", "input,output,human,split\n" + "".join(rows))
+    args = "--criterion", criterion, "--probes", 0, "--save", "--json"
+    done = project.gate("calibrate", "labels.csv", *args, timeout=900)
+    found = json.loads(done.stdout)
+    assert found["intervals"]["cohen_kappa"][0] <= 0
+    project.gate("lock", status=0)
+    failed = [each for each in project.run(status=1)["conditions"] if each["status"] == "fail"]
+    assert any("kappa" in each["reason"] for each in failed)
