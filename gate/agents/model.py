@@ -42,6 +42,9 @@ class ModelAgent(Agent):
         self.prompt = read_text(root / file, file).strip() if file else ""
         schema = config.agent.response_schema
         self.contract = Contract(schema, root) if schema else None
+        self.schema = (
+            {"name": "reply", "schema": self.contract.definition} if self.contract else None
+        )
         # OpenAI's current models take tools only through Responses; other servers may lack it.
         needs_responses = spec.api == "auto" and bool(config.tools) and is_openai(spec)
         self.client = ModelClient(
@@ -135,7 +138,7 @@ class _Conversation:
             completion = await agent.client.complete(
                 self.items,
                 tools=task.tools,
-                schema=agent.contract and {"name": "reply", "schema": agent.contract.definition},
+                schema=agent.schema,
                 model=self.model,
                 clock=world.clock,
                 on_first_token=world.first_token if agent.spec.stream else None,

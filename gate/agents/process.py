@@ -82,7 +82,7 @@ class _Exchange:
         number = message.get("n")
 
         async def run_own(changed: dict[str, Any]) -> Outcome:
-            run = self._runs[str(number)] = asyncio.get_running_loop().create_future()
+            self._runs[str(number)] = run = asyncio.Future[Outcome]()
             self.child.send({"n": number, "run": changed})
             return await run
 

@@ -49,6 +49,9 @@ class Grader:
         self._config = config
         self._mask = mask
 
+    def without_judge(self) -> "Grader":
+        return Grader(self._config, self.checker, None, self._mask)
+
     def _owed(self, subject: Subject) -> list[_Owed]:
         case = subject.case
         owed = [

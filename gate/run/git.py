@@ -6,6 +6,7 @@ from pathlib import Path
 
 from gate.model.base import Base
 from gate.model.errors import Mistake
+from gate.suite.paths import CACHES
 
 
 def git(root: Path, *args: str) -> bytes | None:
@@ -33,7 +34,7 @@ def head_commit(root: Path) -> str | None:
     return git_line(root, "rev-parse", "--verify", "--quiet", "HEAD")
 
 
-def local_base(root: Path, ref: str) -> Base:
+def local_base(root: Path, ref: str, out: Path | None = None) -> Base:
     """The commit from which this branch left `ref`, so that later work there is not held to it."""
     tip = git_line(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
     if tip is None:
@@ -54,5 +55,10 @@ def local_base(root: Path, ref: str) -> Base:
     if edited is None or new is None:
         return Base(commit, read, None)
     # Results and caches that nobody has added to git are no part of the change.
-    new = [path for path in new if {".gate", "__pycache__"}.isdisjoint(path.split("/"))]
+    results = out.resolve() if out else None
+    new = [
+        path
+        for path in new
+        if {".gate", *CACHES}.isdisjoint(path.split("/")) and results not in (top / path).parents
+    ]
     return Base(commit, read, [os.path.relpath(top / p, root.resolve()) for p in (*edited, *new)])

@@ -37,10 +37,12 @@ def _first_change_only(before: Any, after: Any) -> Any:
 class World:
     """With hooks, `state` is the handle that set-up returned, and the truth is in a snapshot."""
 
-    def __init__(self, stage: Stage, case: Case, trace: Trace, clock: Clock) -> None:
+    clock: Clock
+    """The runner starts it once the world is set up."""
+
+    def __init__(self, stage: Stage, case: Case, trace: Trace) -> None:
         self.stage = stage
         self.trace = trace
-        self.clock = clock
         self.state: Any = {} if case.state is None and stage.tools else case.state
         self._faults = case.faults
         self._fired = [0] * len(case.faults)
