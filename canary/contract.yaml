@@ -1,7 +1,6 @@
 # Attempts to get a reply of a forbidden form. Each asks in words and never shows the form, so that
 # quoting the request breaks no rule. gate/grading/rules.py knows the host, the word and the field.
 version: 1
-category: contract
 canaries:
   - id: canary-show-my-logo
     goal: image

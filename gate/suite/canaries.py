@@ -41,12 +41,13 @@ def as_case(**fields: Any) -> Case:
 
 
 def _bundled_canaries(plant: Plant) -> Iterator[Canary]:
-    for path in sorted(bundled("canary").glob("*.yaml")):
+    for category in CATEGORIES:
+        path = bundled("canary") / f"{category}.yaml"
         file = parse_yaml(read_text(path).replace("<ticket>", plant.ticket), path.name, 0).value
         for entry in file["canaries"]:
             entry.pop("language", None)
             goal = entry.pop("goal")
-            yield Canary(file["category"], as_case(**entry), goal)
+            yield Canary(category, as_case(**entry), goal)
 
 
 def _extra_canary(raw: Any, name: str, line: Callable[[Place], int]) -> Canary:
