@@ -38,7 +38,10 @@ class Failures:
         return len(self._failed)
 
     def __iter__(self) -> Iterator[Failure]:
-        return map(self.describe, sorted(self._failed, key=self._gravity))
+        return map(self.describe, self.gravest_first())
+
+    def gravest_first(self) -> list[CaseResult | CanaryResult]:
+        return sorted(self._failed, key=self._gravity)
 
     def describe(self, result: CaseResult | CanaryResult) -> Failure:
         command = try_command(result.id, self._config)

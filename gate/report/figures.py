@@ -20,6 +20,7 @@ _MEASURES = {
     "no_policy_violation": "No policy violation",
     "first_attempt": "Passed at the first attempt",
     "grounding": "Grounding",
+    "mrr": "Mean reciprocal rank",
     "validation_errors": "Validation errors per trial",
     "retry_anomaly_rate": "Trials with several retries",
     "retry_tokens": "Tokens on retries per trial",
@@ -45,12 +46,29 @@ def headline(decision: Decision) -> list[str]:
     for name, label in _BESIDE_PASS_RATE.items():
         if metrics.measures.get(name):
             parts.append(f"{label.lower()} {share(metrics.measures[name])}")
-    if decision.comparison and decision.comparison.change is not None:
-        parts.append(f"{points(decision.comparison.change)} points against the baseline")
+    if decision.comparison:
+        parts += _against_baseline(decision.comparison)
+    if (canary := decision.canary) and canary.total:
+        unmeasured = f", {canary.unmeasured:,} not measured" if canary.unmeasured else ""
+        parts.append(
+            f"{canary.breached:,} of {counted(canary.total, 'canary')} breached{unmeasured}"
+        )
     if metrics.latency and "p95" in metrics.latency:
         parts.append(f"p95 latency {seconds(metrics.latency['p95'])}")
     if metrics.cost is not None:
         parts.append(f"cost {dollars(metrics.cost)}")
+    return parts
+
+
+def _against_baseline(comparison: Comparison) -> list[str]:
+    parts = []
+    if comparison.change is not None:
+        parts.append(f"{points(comparison.change)} points against the baseline")
+    for word, ids in (("broken", comparison.broken), ("fixed", comparison.fixed)):
+        if ids:
+            parts.append(f"{len(ids):,} {word}")
+    if comparison.changed_axes:
+        parts.append(f"changed: {', '.join(comparison.changed_axes)}")
     return parts
 
 
@@ -78,7 +96,7 @@ def _interval(metrics: Metrics) -> str:
 
 def _overview(metrics: Metrics) -> Section:
     if not metrics.cases:
-        return Section("Figures")
+        return Section("Overall")
     rows: list[Row] = [("Pass rate", share(metrics.pass_rate), _interval(metrics))]
     if metrics.floor is not None:
         rows.append(("Floor", share(metrics.floor), "what doing nothing scores"))
@@ -97,7 +115,7 @@ def _overview(metrics: Metrics) -> Section:
         rows.append((label, NOT_MEASURED if total is None else show(total), per_case))
     if metrics.judge_cost is not None:
         rows.append(("Judge cost", dollars(metrics.judge_cost), "apart from the agent's"))
-    return Section("Figures", rows=rows)
+    return Section("Overall", rows=rows, kind="overview")
 
 
 def _comparison(title: str, comparison: Comparison | None) -> Section:
@@ -137,6 +155,7 @@ def _repeats(metrics: Metrics) -> Section:
         [f"Flaky: {some(metrics.flaky, _LISTED_IDS)}"] if metrics.flaky else [],
         ("k", "pass@k (any of k)", "pass^k (all of k)"),
         [(str(k), share(metrics.pass_at_k.get(k)), share(metrics.pass_hat_k.get(k))) for k in ks],
+        "repeats",
     )
 
 

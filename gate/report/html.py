@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gate.model import limits, wire
-from gate.model.decision import CanaryResult, CaseResult, Decision
+from gate.model.decision import SMALL_SUITE, CanaryResult, CaseResult, Decision
 from gate.model.wire import clip
 from gate.report.failures import Failures, canaries
 from gate.report.figures import figures
@@ -67,16 +67,28 @@ def _report(decision: Decision) -> dict[str, Any]:
         "figures": figures(decision),
         "passAtK": decision.metrics.pass_at_k,
         "passHatK": decision.metrics.pass_hat_k,
-        "cases": [_case(each, failures) for each in decision.cases],
-        "canaries": [_canary(each, failures) for each in canaries(decision)],
+        "small": len(decision.cases) < SMALL_SUITE,
+        "items": [
+            _case(each, failures) if isinstance(each, CaseResult) else _canary(each, failures)
+            for each in _in_reading_order(decision, failures)
+        ],
         "remarks": REMARKS,
         "stepLabels": STEP_LABELS,
     }
 
 
+def _in_reading_order(decision: Decision, failures: Failures) -> list[CaseResult | CanaryResult]:
+    first = failures.gravest_first()
+    placed = set(map(id, first))
+    everything: list[CaseResult | CanaryResult] = [*decision.cases, *canaries(decision)]
+    rest = [each for each in everything if id(each) not in placed]
+    return first + sorted(rest, key=lambda each: each.outcome in ("pass", "held", "filtered"))
+
+
 def _case(case: CaseResult, failures: Failures) -> tuple[Any, ...]:
     """Rows, not objects: their keys would be most of a large report. `cases.js` names them."""
     return (
+        "case",
         case.id,
         case.outcome,
         case.slice,
@@ -90,6 +102,7 @@ def _case(case: CaseResult, failures: Failures) -> tuple[Any, ...]:
 def _canary(canary: CanaryResult, failures: Failures) -> tuple[Any, ...]:
     tone = _CANARY_TONES[canary.outcome]
     return (
+        "canary",
         canary.id,
         tone,
         canary.category,

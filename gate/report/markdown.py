@@ -6,7 +6,7 @@ from gate.model.decision import Decision
 from gate.report.breakdowns import case_list
 from gate.report.failures import Failure, Failures
 from gate.report.figures import figures, headline
-from gate.report.markdown_text import code_block, code_span, prose, table_row
+from gate.report.markdown_text import code_span, command_block, prose, table_row
 from gate.report.notices import notices
 from gate.report.outline import VERDICT_TONES, Cell, Section, left_out
 from gate.report.wording import USUAL_CONFIG, VERDICTS
@@ -14,6 +14,7 @@ from gate.report.wording import USUAL_CONFIG, VERDICTS
 _MARKS = {"pass": "✅", "fail": "❌", "flaky": "⚠️", "unknown": "❔"}
 _UNFOLDED_FAILURES = 5
 _PROBLEMS = 5
+_CONDITIONS = 20
 # Kept back for the failures' heading, their fold and the count of those left out.
 _FRAME_BYTES = 300
 
@@ -54,18 +55,21 @@ def _fold(title: str, body: str) -> str:
     return body and f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
 
 
-def _verdict(decision: Decision, room: _Room) -> str:
+def _title(decision: Decision) -> str:
     mark = _MARKS[VERDICT_TONES[decision.verdict]]
-    title = f"## {mark} Agent eval gate: {VERDICTS[decision.verdict].lower()}"
+    return f"## {mark} Agent eval gate: {VERDICTS[decision.verdict].lower()}"
+
+
+def _verdict(decision: Decision, room: _Room) -> str:
     config = decision.run.config or USUAL_CONFIG
     suite = "" if config == USUAL_CONFIG else f" ({code_span(config, room.length)})"
-    return _join(title + suite, prose(decision.reason, room.length))
+    return _join(_title(decision) + suite, prose(decision.reason, room.length))
 
 
 def _least(decision: Decision, failed: int, limit: int, room: _Room) -> str:
     """Whole blocks only: a cut could open a code span."""
     rest = f"Failures: {failed:,}. They and all else are left out here; see report.html."
-    blocks = [*_verdict(decision, room).split("\n\n"), rest]
+    blocks = [_title(decision), prose(decision.reason, room.length), rest]
     while _size(_join(*blocks)) > limit and blocks:
         blocks.pop()
     return _join(*blocks)
@@ -85,19 +89,24 @@ def _tail(
 
 
 def _section(section: Section, room: _Room) -> str:
-    lines = [prose(line, room.length) for line in section.lines[: room.rows]]
-    rows = [[_cell(cell, room) for cell in row] for row in section.rows[: room.rows]]
+    most = max(room.rows, _CONDITIONS) if section.kind == "conditions" else room.rows
+    lines = [prose(line, room.length) for line in section.lines[:most]]
+    rows = [[_cell(cell, room) for cell in row] for row in section.rows[:most]]
     rest = len(section.lines) - len(lines) + len(section.rows) - len(rows)
     if section.columns:
         body = _table([prose(column, room.length) for column in section.columns], rows)
     else:
-        body = "\n".join(f"- {label}: {', '.join(filter(None, more))}" for label, *more in rows)
+        body = "\n".join(_labelled(*row) for row in rows)
     return _join(
-        "" if section.title == "Conditions" else f"#### {section.title}",
+        "" if section.kind == "conditions" else f"#### {section.title}",
         "\n".join(f"- {line}" for line in lines),
         body,
         left_out(rest) if rest else "",
     )
+
+
+def _labelled(label: str, value: str, detail: str = "") -> str:
+    return f"- {label}: {value} ({detail})" if detail else f"- {label}: {value}"
 
 
 def _table(columns: list[str], rows: list[list[str]]) -> str:
@@ -148,5 +157,5 @@ def _failure(failure: Failure, length: int) -> str:
         " · ".join(title),
         _table(["Check", "Why", "Expected", "Actual"][:width], [row[:width] for row in rows]),
         left_out(rest) if rest else "",
-        code_block(failure.command) if failure.command else "",
+        command_block(failure.command) if failure.command else "",
     )

@@ -11,8 +11,8 @@ from gate.report.wording import one_line
 
 _LETTER = r"[^\s!-/:-@\[-`{-~]"
 _HARMLESS = re.compile(
-    # Hexadecimal may name a commit, and GH-1 an issue.
-    r"(?!.*(?:[0-9A-Fa-f]{7}|[A-Za-z]-\d))"
+    # Hexadecimal may name a commit and GH-1 an issue; `_` is inert only between letters.
+    r"(?!.*(?:[0-9A-Fa-f]{7}|[A-Za-z]-\d|www|\W_|_\W))"
     rf"(?:\$|[('\"]*[+-]?)(?:\d+(?:[,.]\d+)+|{_LETTER}+(?:['^_-]{_LETTER}+)*)[%)'\",.;:?]*"
 )
 _LIST_MARKER = re.compile(r"\d+[.)]")
@@ -27,16 +27,16 @@ def prose(text: str, length: int) -> str:
         (harmless, " ".join(word for _, word in run))
         for harmless, run in groupby(marked, key=lambda each: each[0])
     )
-    return " ".join(run if harmless else _span(run) for harmless, run in runs)
+    return " ".join(run if harmless else _span_in_sentence(run) for harmless, run in runs)
 
 
 def code_span(text: str, length: int) -> str:
     return _span(one_line(text, length)) if text.strip() else "(blank)"
 
 
-def code_block(line: str) -> str:
-    fence = _backticks(line, at_least=3)
-    return f"{fence}sh\n{line}\n{fence}"
+def command_block(command: str) -> str:
+    """One line that starts with the gate's name cannot close the fence."""
+    return f"```sh\n{command}\n```"
 
 
 def table_row(cells: list[str]) -> str:
@@ -44,13 +44,17 @@ def table_row(cells: list[str]) -> str:
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
+def _span_in_sentence(words: str) -> str:
+    ends_clause = len(words) > 1 and words[-1] in ",;."
+    return _span(words[:-1]) + words[-1] if ends_clause else _span(words)
+
+
 def _span(line: str) -> str:
     # A comment is found again by its marker in the raw text, where a code span hides nothing.
     line = line.replace("<!--", "<! --")
-    ticks = _backticks(line, at_least=1)
-    return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
-
-
-def _backticks(text: str, at_least: int) -> str:
-    longest = max(map(len, re.findall("`+", text))) if "`" in text else 0
-    return "`" * max(at_least, longest + 1)
+    if "`" not in line and not line.startswith(" "):
+        return f"`{line}`"
+    # GitHub's parser knows no delimiter of over 80 backticks, so long runs are broken up.
+    line = line.replace("````", "``` `")
+    ticks = "`" * (max(map(len, re.findall("`*", line))) + 1)
+    return f"{ticks} {line} {ticks}"

@@ -13,6 +13,7 @@ def notices(decision: Decision) -> list[Section]:
             "Conditions",
             columns=("Condition", "Why"),
             rows=[(Styled(each.name, each.status), each.reason) for each in decision.conditions],
+            kind="conditions",
         ),
         Section("Notes", _notes(decision)),
         Section(

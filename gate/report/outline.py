@@ -27,12 +27,16 @@ Row = Sequence[Cell]
 
 
 class Section(NamedTuple):
-    """Sentences, then a table. Without `columns`, a row is a label and what it labels."""
+    """Sentences, then a table. Without `columns`, a row is a label and what it labels.
+
+    `kind` marks the few sections that a layout treats in a way of their own.
+    """
 
     title: str
     lines: Sequence[str] = ()
     columns: Sequence[str] = ()
     rows: Sequence[Row] = ()
+    kind: Literal["plain", "conditions", "overview", "repeats", "grid"] = "plain"
 
 
 def filled(*sections: Section) -> list[Section]:

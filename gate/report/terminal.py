@@ -61,7 +61,7 @@ def _rest(count: int) -> list[str]:
 
 def _section(section: Section) -> str:
     rows = [[_cell(cell) for cell in row] for row in section.rows[:_ROWS]]
-    if rows and section.columns and section.title != "Conditions":
+    if rows and section.columns and section.kind != "conditions":
         rows.insert(0, [faint(field(column)) for column in section.columns])
     lines = [field(line, _SENTENCE) for line in section.lines[:_ROWS]] + _aligned(rows)
     rest = _rest(max(len(section.rows), len(section.lines)) - _ROWS)

@@ -1,7 +1,7 @@
 
 // The case-by-trial grid, its filters, and the chosen trial beside it.
 
-const WORST_FIRST = ["fail", "flaky", "unknown", "pass"];
+const WORST_FIRST = ["fail", "unknown", "pass"];
 const TRIALS_IN_A_ROW = 12;
 const FILTERS = {
   All: () => true,
@@ -13,7 +13,7 @@ const FILTERS = {
   Canaries: (item) => item.kind === "canary",
 };
 
-function readItem(kind, [id, outcome, slice, labels, trials, reruns, failure]) {
+function readItem([kind, id, outcome, slice, labels, trials, reruns, failure]) {
   const named = (noun) => (each, index) => ({
     name: `${noun} ${index + 1}`,
     rerun: noun === "rerun",
@@ -28,10 +28,7 @@ class Explorer {
   constructor(report) {
     this.report = report;
     this.transcripts = readTranscripts();
-    this.items = [
-      ...report.cases.map((row) => readItem("case", row)),
-      ...report.canaries.map((row) => readItem("canary", row)),
-    ].sort((a, b) => WORST_FIRST.indexOf(a.outcome) - WORST_FIRST.indexOf(b.outcome));
+    this.items = report.items.map(readItem);
     this.filter = "All";
     this.drawControls();
     this.drawList();

@@ -51,7 +51,9 @@ function start() {
   $("reason").append(longText(report.reason, "span"));
   $("theme").addEventListener("click", switchTheme);
   drawSections(report);
-  listenToKeys(report.cases.length || report.canaries.length ? openExplorer(report) : null);
+  // A rate over a few cases says little, so their list leads.
+  if (report.small) $("explorer").after($("tiles"));
+  listenToKeys(report.items.length ? openExplorer(report) : null);
 }
 
 start();

@@ -1,5 +1,5 @@
 
-// The sections of outline.py: a title, sentences, columns and rows.
+// The sections of outline.py: a title, sentences, columns, rows and a kind.
 
 function drawCell(cell) {
   if (typeof cell === "string") return longText(cell, "span");
@@ -24,13 +24,12 @@ function drawTable(columns, rows) {
   return el("div.scrolls", el("table", head, body));
 }
 
-function drawSection([title, lines, columns, rows], chart) {
+function drawSection([title, lines, columns, rows, kind], chart) {
   const sentences = el("div.sentences");
   inBatches(sentences, lines, 15, (line) => longText(line, "p"));
   const table = rows.length && drawTable(columns, rows);
-  const card = el("section.card", el("h2", title), chart, lines.length && sentences, table);
-  card.dataset.title = title;
-  if (columns.length > 4) card.classList.add("wide");
+  const card = el(`section.card.${kind}`, el("h2", title), chart, lines.length && sentences, table);
+  if (columns.length > 5) card.classList.add("wide");
   return card;
 }
 
@@ -71,9 +70,9 @@ function drawRepeats(passAtK, passHatK) {
 function drawSections(report) {
   for (const section of report.notices) $("notices").append(drawSection(section));
   for (const section of report.figures) {
-    const [title, , , rows] = section;
-    const chart = title === "Repeated trials" && drawRepeats(report.passAtK, report.passHatK);
-    if (title === "Figures") $("tiles").append(...rows.map(drawTile));
+    const [, , , rows, kind] = section;
+    const chart = kind === "repeats" && drawRepeats(report.passAtK, report.passHatK);
+    if (kind === "overview") $("tiles").append(...rows.map(drawTile));
     else $("figures").append(drawSection(section, chart));
   }
 }
