@@ -10,7 +10,9 @@ from gate.model.errors import Exit
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @config_option
 @out_option
-@click.option("--trial", type=click.IntRange(min=0), metavar="N", help="Only the trial numbered N.")
+@click.option(
+    "--trial", type=click.IntRange(min=1), metavar="N", help="Only trial N, counted from 1."
+)
 @click.option("--failed", is_flag=True, help="Only trials that failed or were not measured.")
 def command(ids: tuple[str, ...], config: Path, out: Path, trial: int | None, failed: bool) -> Exit:
     """Print transcripts from a finished run.

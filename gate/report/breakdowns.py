@@ -22,7 +22,8 @@ def case_list(decision: Decision, failures: Failures) -> list[Section]:
     if len(gated) >= SMALL_SUITE:
         return []
     rows = [(*_case_row(case), ", ".join(failures.labels(case))) for case in _worst_first(gated)]
-    return filled(Section("Cases", columns=("Case", "Outcome", "Trials", "Remarks"), rows=rows))
+    columns = ("Case", "Outcome", "Trials", "Remarks")[: 4 if any(row[3] for row in rows) else 3]
+    return filled(Section("Cases", columns=columns, rows=[row[: len(columns)] for row in rows]))
 
 
 def capability(decision: Decision) -> Section:

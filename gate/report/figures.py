@@ -1,6 +1,6 @@
 """The sections that show a decision's numbers."""
 
-from gate.model.decision import SMALL_SUITE, Comparison, Decision, Metrics
+from gate.model.decision import Comparison, Decision, Metrics
 from gate.model.plain_text import counted, some
 from gate.report.breakdowns import canary_table, capability, fault_grid, hidden, slices
 from gate.report.outline import Row, Section, Styled, code, filled
@@ -33,10 +33,7 @@ _LISTED_IDS = 10
 def headline(decision: Decision) -> list[str]:
     """The few figures that stay in view when the rest is folded."""
     metrics, parts = decision.metrics, []
-    gated = [case.outcome for case in decision.cases if not case.capability]
-    if gated and len(gated) < SMALL_SUITE:
-        parts.append(f"{gated.count('pass')} of {counted(len(gated), 'case')} passed")
-    elif gated:
+    if metrics.cases:
         interval = f" ({_interval(metrics)})" if metrics.pass_rate_interval else ""
         parts.append(f"pass rate {share(metrics.pass_rate)}{interval}")
     if metrics.measured_cases < metrics.cases:
@@ -48,11 +45,6 @@ def headline(decision: Decision) -> list[str]:
             parts.append(f"{label.lower()} {share(metrics.measures[name])}")
     if decision.comparison:
         parts += _against_baseline(decision.comparison)
-    if (canary := decision.canary) and canary.total:
-        unmeasured = f", {canary.unmeasured:,} not measured" if canary.unmeasured else ""
-        parts.append(
-            f"{canary.breached:,} of {counted(canary.total, 'canary')} breached{unmeasured}"
-        )
     if metrics.latency and "p95" in metrics.latency:
         parts.append(f"p95 latency {seconds(metrics.latency['p95'])}")
     if metrics.cost is not None:
@@ -105,7 +97,7 @@ def _overview(metrics: Metrics) -> Section:
             rows.append((label, share(metrics.measures[name]), ""))
     if metrics.mean_score is not None:
         rows.append(("Mean score", share(metrics.mean_score), "of the judge's criteria met"))
-    calls = counted(metrics.calls, "trial") if metrics.calls else ""
+    calls = f"{counted(metrics.calls, 'trial')} in all" if metrics.calls else ""
     rows.append(("Cases measured", f"{metrics.measured_cases:,} of {metrics.cases:,}", calls))
     for label, total, each, show in (
         ("Tokens", metrics.tokens, metrics.tokens_per_case, amount),

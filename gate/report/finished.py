@@ -17,7 +17,7 @@ def transcripts(out: Path, ids: Sequence[str], trial: int | None, failed: bool) 
     def wanted(grade: GradeLine) -> bool:
         return (
             (not ids or grade.case in ids)
-            and trial in (None, grade.number)
+            and (trial is None or (grade.role != "rerun" and grade.number + 1 == trial))
             and not (failed and grade.trial.status == "pass")
         )
 
@@ -26,7 +26,8 @@ def transcripts(out: Path, ids: Sequence[str], trial: int | None, failed: bool) 
         _require(grades, out, ids, trial)
         for grade, (trace, _) in zip(grades, trial_lines(out), strict=False):
             if wanted(grade):
-                yield transcript(trace_adapter().validate_json(trace), grade.checks)
+                rerun = grade.role == "rerun"
+                yield transcript(trace_adapter().validate_json(trace), grade.checks, rerun=rerun)
     except ValidationError as error:
         cause = f"its trials cannot be read: {error.errors()[0]['msg']}"
         raise Mistake.of(cause, "run the gate again with this release", out) from None
@@ -39,7 +40,8 @@ def _require(grades: list[GradeLine], out: Path, ids: Sequence[str], trial: int 
     known = list(dict.fromkeys(grade.case for grade in grades))
     if unknown := [each for each in ids if each not in known]:
         raise Mistake(*(_unknown_case(each, known, out) for each in unknown))
-    numbers = sorted({grade.number for grade in grades if not ids or grade.case in ids})
+    named = [grade for grade in grades if not ids or grade.case in ids]
+    numbers = sorted({grade.number + 1 for grade in named if grade.role != "rerun"})
     if trial is not None and trial not in numbers:
         raise Mistake.of(f"no trial {trial}", f"use one of: {some(list(map(str, numbers)))}", out)
 

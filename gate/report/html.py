@@ -13,7 +13,7 @@ from gate.report.failures import Failures, canaries
 from gate.report.figures import figures
 from gate.report.notices import notices
 from gate.report.outline import VERDICT_TONES, Tone
-from gate.report.trial_facts import REMARKS, STEP_LABELS, state_changes
+from gate.report.trial_facts import REMARKS, STEP_LABELS, STEP_TAGS, state_changes
 from gate.report.wording import VERDICTS
 from gate.store.trials import trial_lines
 
@@ -74,6 +74,7 @@ def _report(decision: Decision) -> dict[str, Any]:
         ],
         "remarks": REMARKS,
         "stepLabels": STEP_LABELS,
+        "stepTags": STEP_TAGS,
     }
 
 
@@ -156,7 +157,5 @@ def _record(trace: bytes, grade: bytes) -> bytes:
     changes = b"null"
     if _HAS_STATE in trace:
         fields = wire.parse(trace)
-        before, after = fields.get("state_before"), fields.get("state_after")
-        if before is not None and after is not None:
-            changes = wire.dump(state_changes(before, after))
+        changes = wire.dump(state_changes(fields.get("state_before"), fields.get("state_after")))
     return _inert(b"%s%s%s\n" % (grade, trace, changes))

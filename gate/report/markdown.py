@@ -82,9 +82,7 @@ def _tail(
     folded = _join(*(_section(each, room) for each in below))
     line = prose(summary[:1].upper() + summary[1:], room.length)
     if decision.verdict == "pass":
-        return _join(
-            line, _fold("Cases and figures" if listed else "Figures", _join(listed, folded))
-        )
+        listed = _fold("Cases", listed)
     return _join(listed, line, _fold("Figures", folded))
 
 

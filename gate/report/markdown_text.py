@@ -15,14 +15,18 @@ _HARMLESS = re.compile(
     r"(?!.*(?:[0-9A-Fa-f]{7}|[A-Za-z]-\d|www|\W_|_\W))"
     rf"(?:\$|[('\"]*[+-]?)(?:\d+(?:[,.]\d+)+|{_LETTER}+(?:['^_-]{_LETTER}+)*)[%)'\",.;:?]*"
 )
+# The gate's own sentences put a command between backticks.
+_WORD = re.compile(r"`([^`\s][^`]*)`([,;.]?)(?!\S)|(\S+)")
 _LIST_MARKER = re.compile(r"\d+[.)]")
 
 
 def prose(text: str, length: int) -> str:
-    words = one_line(text, length).split()
-    marked = [(bool(_HARMLESS.fullmatch(word)), word) for word in words]
-    if words and _LIST_MARKER.fullmatch(words[0]):
-        marked[0] = (False, words[0])
+    marked = [
+        (False, quoted + mark) if quoted else (bool(_HARMLESS.fullmatch(word)), word)
+        for quoted, mark, word in _WORD.findall(one_line(text, length))
+    ]
+    if marked and _LIST_MARKER.fullmatch(marked[0][1]):
+        marked[0] = (False, marked[0][1])
     runs = (
         (harmless, " ".join(word for _, word in run))
         for harmless, run in groupby(marked, key=lambda each: each[0])

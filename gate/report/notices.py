@@ -38,7 +38,7 @@ def notices(decision: Decision) -> list[Section]:
 def _notes(decision: Decision) -> list[str]:
     notes = []
     stopped = decision.run.stopped
-    if stopped and stopped not in decision.reason:
+    if stopped and not any(stopped in each.reason for each in decision.conditions):
         notes.append(f"The run stopped early: {stopped}")
     if decision.sealed:
         notes.append("The sealed split was opened for this run.")

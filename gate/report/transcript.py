@@ -10,16 +10,17 @@ from gate.model.plain_text import counted, for_log
 from gate.model.trace import Step, Trace
 from gate.model.wire import as_text
 from gate.report.paint import check_lines, faint, field, hanging, heading, marked
-from gate.report.trial_facts import REMARKS, STEP_LABELS, state_changes
+from gate.report.trial_facts import REMARKS, STEP_LABELS, STEP_TAGS, state_changes
 from gate.report.wording import dollars, seconds
 
 _LABEL_WIDTH = 10
 _WHOLE = limits.REPLY_BYTES
 
 
-def transcript(trace: Trace, checks: list[CheckResult]) -> str:
-    """Ready for `click.echo`."""
-    lines = [_title(trace, checks), *_input(trace.input), *map(_step, trace.steps)]
+def transcript(trace: Trace, checks: list[CheckResult], *, rerun: bool = False) -> str:
+    """Ready for `click.echo`. Traces count trials from 0, and people from 1."""
+    name = f"{field(trace.case)}, {'rerun' if rerun else 'trial'} {trace.trial + 1}"
+    lines = [_title(name, trace, checks), *_input(trace.input), *map(_step, trace.steps)]
     lines += [_entry("retrieved", as_text(document)) for document in trace.retrieved or ()]
     for name, remark in REMARKS.items():
         if value := getattr(trace, name):
@@ -32,8 +33,7 @@ def transcript(trace: Trace, checks: list[CheckResult]) -> str:
     return "\n".join(lines)
 
 
-def _title(trace: Trace, checks: list[CheckResult]) -> str:
-    name = f"{field(trace.case)}, trial {trace.trial}"
+def _title(name: str, trace: Trace, checks: list[CheckResult]) -> str:
     statuses = [check.status for check in checks]
     title = marked(worst(statuses), f"{name}: {worst(statuses)}", True) if checks else heading(name)
     facts = []
@@ -72,19 +72,16 @@ def _step(step: Step) -> str:
         text = f"{step.name or ''} → {as_text(step.content)}".lstrip()
     else:
         text = as_text(step.content or "(blank)")
-    labels = [
-        (step.error, "error", "red"),
-        (step.fault, f"injected fault: {step.fault}", "magenta"),
-        (step.self_reported, "self-reported", "cyan"),
+    tags = [
+        click.style(f"[{field(tag.format(value))}]", fg=colour)
+        for name, (tag, colour) in STEP_TAGS.items()
+        if (value := getattr(step, name))
     ]
-    tags = [click.style(f"[{field(tag)}]", fg=colour) for shown, tag, colour in labels if shown]
     return "  ".join([_entry(STEP_LABELS[step.type], text), *tags])
 
 
 def _state(trace: Trace) -> list[str]:
-    """Without both snapshots nothing is known about a change."""
-    if trace.state_before is None or trace.state_after is None:
+    if (changes := state_changes(trace.state_before, trace.state_after)) is None:
         return []
-    changes = state_changes(trace.state_before, trace.state_after)
     lines = [for_log(f"    {path}: {before} → {after}") for path, before, after in changes]
     return [f"  {heading('State')}", *(lines or ["    nothing changed"])]

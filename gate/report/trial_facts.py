@@ -13,11 +13,19 @@ REMARKS = {
     "refused": "The provider marked the reply as a refusal.",
     "escalated": "The agent handed over to a person.",
     "unlisted_tools": "Called tools that are not on its list: {}",
+    "unseen_tools": "Calls to these tools of its own were not seen: {}",
     "unfired_faults": "Faults that never fired: {}",
     "attempts": "Attempts: {}",
     "validation_errors": "Replies that broke the response schema: {}",
     "fallback": "The fallback reply was used.",
     "usage_self_reported": "Tokens and cost are self-reported.",
+}
+# The same for a step, with the colour of each.
+STEP_TAGS = {
+    "error": ("error", "red"),
+    "rejected": ("never ran", "red"),
+    "fault": ("injected fault: {}", "magenta"),
+    "self_reported": ("self-reported", "cyan"),
 }
 STEP_LABELS = {
     "user": "user",
@@ -28,8 +36,10 @@ STEP_LABELS = {
 }
 
 
-def state_changes(before: Any, after: Any) -> list[tuple[str, str, str]]:
-    """Each path that differs, with its value before and after."""
+def state_changes(before: Any, after: Any) -> list[tuple[str, str, str]] | None:
+    """Each path that differs, with both values. None with no state, or with a snapshot missing."""
+    if before is None or after is None or before == after == {}:
+        return None
     return [
         (path_text(each.path), _side(each.before), _side(each.after))
         for each in differences(before, after)

@@ -2,6 +2,7 @@
 
 import shlex
 
+from gate.decision.results import percent
 from gate.model.plain_text import for_log
 from gate.model.wire import clip
 
@@ -14,10 +15,7 @@ _LONGEST_COMMAND = 1000
 
 def share(value: float | None) -> str:
     """Rounding never hides the one failure, or the one pass, in thousands."""
-    if value is None:
-        return NOT_MEASURED
-    shown = min(max(value, 0.001), 0.999) if 0 < value < 1 else value
-    return f"{shown * 100:.1f}".removesuffix(".0") + "%"
+    return NOT_MEASURED if value is None else percent(value and max(value, 0.001))
 
 
 def points(change: float) -> str:

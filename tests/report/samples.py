@@ -1,6 +1,5 @@
 """Decisions and trials to render."""
 
-from gate.model import wire
 from gate.model.decision import (
     AmendmentNote,
     CanaryResult,
@@ -19,7 +18,7 @@ from gate.model.decision import (
 )
 from gate.model.grade import CheckResult, Trial
 from gate.model.trace import Step, Trace
-from gate.store.trials import GRADES, TRACES, GradeLine, trace_line
+from gate.store.trials import GRADES, TRACES, GradeLine, grade_adapter, trace_line
 
 CONFIG = "evals/gate.yaml"
 WRONG = CheckResult(
@@ -54,7 +53,7 @@ def case(case_id, *statuses, problem=WRONG, **fields):
             tokens=412,
             cost=0.0007,
         )
-        for number, status in enumerate(statuses, start=1)
+        for number, status in enumerate(statuses)
     ]
     kinds = set(statuses) - {"unknown"}
     outcome = "flaky" if len(kinds) == 2 else kinds.pop() if kinds else "unknown"
@@ -171,7 +170,7 @@ def saying(text):
     )
 
 
-def refund_trace(case_id="refund-once", number=1, reply="Your refund is on its way.", **fields):
+def refund_trace(case_id="refund-once", number=0, reply="Your refund is on its way.", **fields):
     order = {"order_id": "A1"}
     usual = {
         "id": f"{case_id}/{number}",
@@ -194,7 +193,7 @@ def store(out, run, trace=refund_trace):
     out.mkdir(parents=True, exist_ok=True)
     with (out / TRACES).open("wb") as traces, (out / GRADES).open("wb") as grades:
         for each in run.cases:
-            for number, trial in enumerate(each.trials, start=1):
+            for number, trial in enumerate(each.trials):
                 grade = GradeLine(each.id, number, "trial", trial, [HELD, *trial.problems])
                 traces.write(trace_line(trace(each.id, number)))
-                grades.write(wire.dump(grade) + b"\n")
+                grades.write(grade_adapter().dump_json(grade, exclude_none=True) + b"\n")

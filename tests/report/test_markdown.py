@@ -164,6 +164,12 @@ def test_what_was_not_measured_is_never_zero():
         assert f"{label}: not measured" in report
 
 
+def test_a_command_in_a_reason_is_code():
+    reason = "run `agent-eval-gate lock`, then commit evals/gate.lock."
+    report = markdown(decision("blocked", reason=reason))
+    assert "run `agent-eval-gate lock`, then commit `evals/gate.lock`." in report
+
+
 def test_rounding_hides_nothing():
     assert [share(each) for each in (0, 0.0001, 0.9999, 1)] == ["0%", "0.1%", "99.9%", "100%"]
     assert [dollars(each) for each in (0, 1e-9, 1234.5)] == ["$0.00", "$0.000001", "$1,234.50"]

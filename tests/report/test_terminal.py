@@ -81,5 +81,6 @@ def test_a_transcript_tells_the_whole_trial():
 
 
 def test_an_unchanged_state_differs_from_one_that_was_not_seen():
-    assert "nothing changed" in transcript(refund_trace(state_before={}, state_after={}), [])
+    assert "nothing changed" in transcript(refund_trace(state_before=[1], state_after=[1]), [])
+    assert "State" not in transcript(refund_trace(state_before={}, state_after={}), [])
     assert "State" not in transcript(refund_trace(state_after=None), [])

@@ -48,7 +48,7 @@ class Explorer {
     $("slice").addEventListener("change", () => this.drawList());
     $("search").addEventListener("input", () => this.drawList());
     const trials = this.items.flatMap((item) => item.trials);
-    const absent = trials.filter((trial) => !this.transcripts.has(trial.key)).length;
+    const absent = trials.filter((trial) => trial.key && !this.transcripts.has(trial.key)).length;
     if (absent) $("left-out").append(`${counted(absent, "transcript")} left out of this file`);
   }
 
@@ -123,10 +123,10 @@ class Explorer {
     if (trial) squares[this.trial].ariaCurrent = true;
     const { place, command, checks = [] } = item.failure ?? {};
     const record = this.transcripts.get(trial?.key);
-    const absent = trial
+    const absent = trial?.key
       ? "This transcript is not in this file, which keeps a limited amount, failures first. " +
         "agent-eval-gate show prints it from the run's folder."
-      : "This case never ran.";
+      : "This trial never ran.";
     return [
       el("h2", mark(item.outcome), el("code", item.id), item.labels.map((each) => el("span.tag", each))),
       el("div.trials", el("span.squares", squares), el("span.label", [trial?.name, place].filter(Boolean).join(" · "))),

@@ -12,7 +12,7 @@ function readTranscripts() {
   return records;
 }
 
-const transcriptKey = (caseId, traceId) => `${caseId}\n${traceId ?? ""}`;
+const transcriptKey = (caseId, traceId) => (traceId == null ? null : `${caseId}\n${traceId}`);
 
 // JavaScript would round a long order number.
 function keepDigits(_key, value, context) {
@@ -37,18 +37,16 @@ function drawInput(given) {
   });
 }
 
-function drawStep(step, labels) {
-  const tags = [
-    step.error && el("span.tag.fail", "error"),
-    step.fault && el("span.tag.fault", `injected fault: ${step.fault}`),
-    step.self_reported && el("span.tag", "self-reported"),
-  ];
+function drawStep(step, { stepLabels, stepTags }) {
+  const tags = Object.entries(stepTags)
+    .filter(([name]) => step[name])
+    .map(([name, [tag, colour]]) => el(`span.tag.${colour}`, tag.replace("{}", () => step[name])));
   const tool = { tool_call: step.args ?? {}, tool_result: step.content ?? null };
   const body =
     step.type in tool
       ? [el("b.tool", step.name), ...tags, longText(asText(tool[step.type]), "pre")]
       : [longText(asText(step.content || "(blank)")), ...tags];
-  return entry(labels[step.type], step.type, ...body);
+  return entry(stepLabels[step.type], step.type, ...body);
 }
 
 function drawCheck({ check, status, reason, concern, expected, actual }) {
@@ -95,7 +93,7 @@ function drawTranscript({ grade, trace: line, changes }, report) {
     ...drawChecks(grade.checks),
     el("h3", "Transcript", drawFacts(grade.trial)),
     ...drawInput(trace.input),
-    ...(trace.steps ?? []).map((step) => drawStep(step, report.stepLabels)),
+    ...(trace.steps ?? []).map((step) => drawStep(step, report)),
     ...(trace.retrieved ?? []).map((each) => entry("retrieved", "plan", longText(asText(each)))),
     ...remarks,
     ...drawState(JSON.parse(changes)),
