@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import click
@@ -21,6 +22,8 @@ def command(ids: tuple[str, ...], config: Path, out: Path, trial: int | None, fa
     """
     from gate.report.finished import transcripts
 
+    # `show | head` ends quietly, as any filter does.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     shown = False
     for text in transcripts(out, ids, trial, failed):
         click.echo(f"{text}\n")

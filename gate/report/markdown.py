@@ -82,7 +82,7 @@ def _tail(
     folded = _join(*(_section(each, room) for each in below))
     line = prose(summary[:1].upper() + summary[1:], room.length)
     if decision.verdict == "pass":
-        listed = _fold("Cases", listed)
+        listed = _fold("Every case", listed)
     return _join(listed, line, _fold("Figures", folded))
 
 

@@ -15,7 +15,10 @@ _LONGEST_COMMAND = 1000
 
 def share(value: float | None) -> str:
     """Rounding never hides the one failure, or the one pass, in thousands."""
-    return NOT_MEASURED if value is None else percent(value and max(value, 0.001))
+    if value is None:
+        return NOT_MEASURED
+    exact = round(value, 9)  # An interval's end can miss 0 or 1 by a floating-point error.
+    return percent(max(exact, 0.001) if exact else 0)
 
 
 def points(change: float) -> str:

@@ -172,6 +172,7 @@ def test_a_command_in_a_reason_is_code():
 
 def test_rounding_hides_nothing():
     assert [share(each) for each in (0, 0.0001, 0.9999, 1)] == ["0%", "0.1%", "99.9%", "100%"]
+    assert [share(each) for each in (-1e-17, 1e-17, 1 - 1e-16)] == ["0%", "0%", "100%"]
     assert [dollars(each) for each in (0, 1e-9, 1234.5)] == ["$0.00", "$0.000001", "$1,234.50"]
 
 

@@ -41,6 +41,12 @@ def test_it_prints_the_chosen_transcripts(finished, args, shown):
     assert MARKER not in outcome.text
 
 
+def test_a_closed_pipe_is_no_fault(finished):
+    with finished.start("show") as process:
+        process.stdout.close()
+        assert process.stderr.read() == ""
+
+
 def test_it_says_when_nothing_failed(finished):
     assert "None of these" in finished.gate("show", "greets", "--failed", status=0).stdout
 
