@@ -104,13 +104,21 @@ class ReferenceCall(Spec):
     args: Mapping = {}
 
 
-class Reference(Spec):
-    """One way to pass the case, which `audit` plays through the tools and checks."""
-
+class ReferenceTurn(Spec):
     calls: list[ReferenceCall] = []
     output: str = ""
-    replies: list[str] = []
+
+
+class Reference(ReferenceTurn):
+    """One way to pass the case, which `audit` plays through the tools and checks.
+
+    `calls` and `output` are the last turn, and `replies` the turns before it. `results` holds
+    what the agent's own tools answer, by name.
+    """
+
+    replies: list[Annotated[ReferenceTurn, shorthand(ReferenceTurn, "output")]] = []
     retrieved: Documents = []
+    results: Mapping = {}
 
 
 def _graded(value: Any) -> Any:

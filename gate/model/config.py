@@ -1,12 +1,15 @@
 """`evals/gate.yaml`."""
 
+import re
 from datetime import date
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from gate.model import limits
 from gate.model.checks import Checks, Schema
+from gate.model.template import known_names, names_in
 from gate.model.values import (
     Amount,
     Count,
@@ -63,6 +66,55 @@ class HttpAgent(Spec):
     usage: JsonPath | None = None
     start: Annotated[list[str], Field(min_length=1)] | None = None
     ready: Url | None = None
+
+    @field_validator("url", "ready")
+    @classmethod
+    def _has_a_fixed_host(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        if "${" in url:
+            raise invalid("variables are read only in headers", "send it in a header")
+        try:
+            parts = urlsplit(url)
+            is_sound = parts.hostname and parts.port != 0
+        except ValueError:
+            is_sound = False
+        if not is_sound or "{" in parts.netloc or "@" in parts.netloc:
+            fix = "write out host and port; a password goes in an Authorization header"
+            raise invalid("the address needs a plain, fixed host", fix)
+        return str(known_names(url))
+
+    @field_validator("headers")
+    @classmethod
+    def _are_single_lines(cls, headers: dict[str, str]) -> dict[str, str]:
+        for name, value in known_names(headers).items():
+            if not (re.fullmatch(r"[\w-]+", name, re.ASCII) and value.isprintable()):
+                raise invalid(f"{name!r} is no valid header", "write it as Name: one line of text")
+        return headers
+
+    @field_validator("body")
+    @classmethod
+    def _is_structured(cls, body: object) -> object:
+        if isinstance(body, str) and not re.fullmatch(r"\{\{[^{}]*\}\}", body):
+            raise invalid("it is text, not a mapping", 'write it as {question: "{{input}}"}')
+        return known_names(body)
+
+    @model_validator(mode="after")
+    def _can_be_asked(self) -> Self:
+        sent = {name.partition(".")[0] for name in self.placeholders}
+        if not self.sends_whole_task and sent.isdisjoint({"input", "messages", "vars"}):
+            raise invalid("the request holds nothing of the case", 'add "{{input}}", in quotes')
+        if self.ready and not self.start:
+            raise invalid("'ready' waits for a server that is never started", "add 'start:'")
+        return self
+
+    @property
+    def sends_whole_task(self) -> bool:
+        return self.body is None and self.method != "GET"
+
+    @property
+    def placeholders(self) -> set[str]:
+        return set(names_in([self.url, self.headers, self.body]))
 
 
 class Agent(Spec):
@@ -172,7 +224,10 @@ class LockRules(Spec):
 
 
 class Audit(Spec):
+    """`writes` names the tools whose effects do not show in the state."""
+
     risk_classes: Strings = []
+    writes: Strings = []
     sources: Strings = []
     training_files: Strings = []
 
