@@ -64,7 +64,8 @@ def test_scenarios_defaults_references_and_files(move, project):
 def test_a_sheet_as_people_save_it(move, project, sheet):
     project.write("t.csv", sheet)
     [case], _ = move({"prompts": ["{{userName}}"], "providers": ["echo"], "tests": "file://t.csv"})
-    assert (case["input"], case["checks"]) == ("007", [{"icontains": "no"}, {"equals": "Note: hi"}])
+    assert case["input"] == "007"
+    assert case["checks"][:2] == [{"icontains": "no"}, {"equals": "Note: hi"}]
 
 
 def test_a_lost_assertion_in_a_sheet_has_its_row(move, project):
@@ -76,9 +77,8 @@ def test_a_lost_assertion_in_a_sheet_has_its_row(move, project):
 def test_a_chat_prompt_survives_quotes_in_a_value(move, project):
     messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "{{q}}"}]
     project.write("chat.json", json.dumps(messages))
-    [case], _ = move(
-        PLAIN | {"prompts": "file://chat.json", "tests": [{"vars": {"q": 'a "b"\nc'}}]}
-    )
+    chat = {"prompts": "file://chat.json", "providers": ["openai:m"]}
+    [case], _ = move(PLAIN | chat | {"tests": [{"vars": {"q": 'a "b"\nc'}}]})
     assert case["input"] == [messages[0], {"role": "user", "content": 'a "b"\nc'}]
 
 
@@ -245,3 +245,21 @@ def test_every_public_config_gives_its_tests_and_loses_no_assertion_silently(sha
 def test_a_variable_without_a_value_is_listed(move):
     [case], [leftover] = move(PLAIN | {"prompts": ["Say {{q}}"], "tests": [{"vars": {"Q": "a"}}]})
     assert (case["input"], leftover.what) == ("Say ", "variable 'q'")
+
+
+def test_an_http_provider_gets_the_prompt_and_the_variables(project, endpoint):
+    server = endpoint(lambda request: {"data": [{"answer": f"{request['q']} in {request['to']}"}]})
+    settings = {
+        "url": server.url,
+        "queryParams": {"user": "{{user}}"},
+        "body": {"q": "{{prompt}}", "to": "{{ to }}"},
+        "transformResponse": "json.data[0].answer",
+    }
+    wanted = {"type": "equals", "value": 'Say "hi" in no'}
+    test = {"vars": {"q": '"hi"', "to": "no", "user": "007"}, "assert": [wanted]}
+    providers = [{"id": "https", "config": settings}]
+    project.write("p.yaml", {"prompts": ["Say {{q}}"], "providers": providers, "tests": [test]})
+    assert "Left over" not in project.gate("import", "promptfoo", "p.yaml", status=0).stdout
+    project.gate("lock", status=0)
+    project.run(status=0)
+    assert server.paths[0] == "/v1?user=007"

@@ -25,6 +25,7 @@ def has(text, **extra):
         ("not-contains-any", ["a", "b"], [{"not_contains": "a"}, {"not_contains": "b"}]),
         ("not-contains-all", "a,b", [{"any_of": [{"not_contains": "a"}, {"not_contains": "b"}]}]),
         ("equals", {"a": 1}, [{"json_schema": {"schema": {"const": {"a": 1}}}}]),
+        ("equals", "a", [{"equals": "a"}, {"not_regex": r"\A\s|\s\Z"}]),
         ("not-equals", "a.b", [{"not_regex": r"\Aa\.b\Z"}]),
         ("starts-with", "1+", [{"regex": r"\A1\+"}]),
         ("regex", r"^\d+$", [{"regex": r"^[0-9]+\Z"}]),
@@ -120,5 +121,5 @@ def test_a_pattern_that_only_python_reads_is_refused(pattern):
 def test_two_lost_assertions_on_one_line_stay_two(move, project):
     project.write("t.csv", "q,__expected1,__expected2,__expected3\nHi,Hi,fn:short,fn:kind\n")
     [case], leftovers = move(config() | {"tests": "t.csv"})
-    assert len(leftovers) == len({check["python"] for check in case["checks"][1:]}) == 2
+    assert len(leftovers) == len({check["python"] for check in case["checks"][2:]}) == 2
     assert case["constraints"] == {"q": "Hi"}

@@ -204,8 +204,9 @@ def _textual(kind: str, negated: bool, value: Any) -> Checks:
     text = printed(value)
     if kind in ("contains", "icontains"):
         return [{f"not_{kind}" if negated else kind: text}]
-    if kind == "equals" and not negated:
-        return [{"equals": text}]
+    if kind == "equals" and not negated and text == text.strip():
+        # The gate's `equals` overlooks white space around the reply; promptfoo's does not.
+        return [{"equals": text}, {"not_regex": r"\A\s|\s\Z"}]
     if kind == "regex":
         pattern = python_pattern(text)
     elif kind == "equals" or text:

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from gate.importers.promptfoo.assertions import Converter, about
 from gate.importers.promptfoo.nunjucks import names_in, printed
 from gate.importers.promptfoo.prompts import Prompt, input_of, is_named
-from gate.importers.promptfoo.providers import Provider
+from gate.importers.promptfoo.providers import Provider, sent_variables
 from gate.importers.promptfoo.source import Leftover, Node, NoEquivalent
 from gate.importers.promptfoo.tests import MENTION, Test, combinations
 from gate.model import wire
@@ -34,6 +34,7 @@ class Cases:
     base: Path
     prompts: list[Prompt]
     provider: Provider | None
+    agent: dict[str, Any] | None
     live: set[str]
     checks_file: str
     leftovers: list[Leftover]
@@ -55,9 +56,10 @@ class Cases:
             for variables in combinations(test, self.base):
                 given = input_of(template, variables, self.live)
                 self._add_case(test, name, given, variables)
-            unset = set(MENTION.findall(template)) - set(test.variables)
-            for variable in unset and unset & names_in(template):
-                reason = "it has no value, so the prompt has a gap there, as in promptfoo"
+            shown = set(MENTION.findall(template))
+            needed = {*(shown and shown & names_in(template)), *sent_variables(self.agent)}
+            for variable in needed - test.variables.keys():
+                reason = "it has no value, so it is left blank"
                 self.leftovers.append(test.node.leftover(f"variable '{variable}'", reason))
         except NoEquivalent as reason:
             self.leftovers.append(test.node.leftover(f"test '{name}'", f"not written: {reason}"))
@@ -86,6 +88,10 @@ class Cases:
             Case.model_validate(case)
         except ValidationError:
             raise NoEquivalent("its prompt is empty, or has messages that are not text") from None
+        if isinstance(given, list) and self.provider and "openai" not in (self.agent or {}):
+            raise NoEquivalent("promptfoo gave this provider the chat prompt as JSON text")
+        if sent := sent_variables(self.agent):
+            case["vars"] = {each: printed(variables.get(each)) for each in sent}
         converter = Converter(test, variables, self.live, self.base)
         checks = converter.group(test.assertions, test["threshold"])
         lost = converter.lost + [

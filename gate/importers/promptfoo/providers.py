@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from gate.importers.fields import decoded
 from gate.importers.promptfoo.source import Node, NoEquivalent
+from gate.importers.promptfoo.tests import MENTION
 from gate.model.config import Agent
 
 COMPATIBLE = {
@@ -31,7 +32,6 @@ _CONNECTION = {"apiBaseUrl", "apiHost", "apiKey", "apiKeyEnvar", "apiKeyRequired
 _HTTP = {"url", "method", "headers", "body", "queryParams", "transformResponse", "responseParser"}
 _HARMLESS = {"maxRetries", "showThinking", "cost", "inputCost", "outputCost"}
 _ENV = re.compile(r"\{\{\s*env\.(\w+)\s*\}\}")
-_PROMPT = re.compile(r"\{\{\s*prompt\s*\}\}")
 _SECRET_NAME = re.compile(r"authorization|cookie|api.?key|token$|secret|password", re.IGNORECASE)
 _STEP = r"""\??\.(?!length\b)([A-Za-z_]\w*)|(?:\?\.)?\[(\d+|'[\w -]+'|"[\w -]+")\]"""
 
@@ -122,13 +122,14 @@ def _endpoint(name: str, config: dict[str, Any], notes: list[str]) -> dict[str, 
 
 def _http(name: str, config: dict[str, Any], notes: list[str]) -> dict[str, Any]:
     _only(config, _HTTP)
-    url = str(config.get("url") or name)
+    url = _filled(str(config.get("url") or name))
     if query := config.get("queryParams"):
         url += ("&" if "?" in url else "?") + urlencode(_filled(query), safe="{}")
-    if "{{" in url or re.search(r"://[^/]*@", url) or _SECRET_NAME.search(url.partition("?")[2]):
-        raise NoEquivalent("its address holds a template or a key")
+    if re.search(r"://[^/]*@", url) or _SECRET_NAME.search(url.partition("?")[2]):
+        raise NoEquivalent("its address holds a key")
     body = decoded(config.get("body"))
-    if not isinstance(body, dict | list):
+    # Without a body the gate would post the whole task.
+    if not isinstance(body, dict | list) and (body or str(config.get("method")).upper() != "GET"):
         raise NoEquivalent("its body is not JSON")
     http = {
         "url": url,
@@ -139,18 +140,16 @@ def _http(name: str, config: dict[str, Any], notes: list[str]) -> dict[str, Any]
         "body": _filled(body),
         "output": _json_path(config.get("transformResponse") or config.get("responseParser")),
     }
-    return {key: value for key, value in http.items() if value}
+    return {key: value for key, value in http.items() if value or (key, value) == ("body", {})}
 
 
 def _header(name: str, value: str, notes: list[str]) -> str:
     filled = _ENV.sub(r"${\1}", value)
-    if "{{" in filled:
-        raise NoEquivalent(f"its header '{name}' is a template")
     if filled == value and _SECRET_NAME.search(name):
         variable = "AGENT_" + re.sub(r"\W", "_", name).upper()
         notes.append(f"its header '{name}' is not copied; put the value in {variable}")
         return f"${{{variable}}}"
-    return filled
+    return str(_filled(filled))
 
 
 def _filled(value: Any) -> Any:
@@ -162,9 +161,20 @@ def _filled(value: Any) -> Any:
         return [_filled(item) for item in value]
     if not isinstance(value, str):
         return value
-    if re.search(r"\{[{%]", _PROMPT.sub("", value)):
-        raise NoEquivalent("its request has a template other than {{prompt}}")
-    return _PROMPT.sub("{{input}}", value)
+    if re.search(r"\{[{%]", MENTION.sub("", value)):
+        raise NoEquivalent("its request has a template that is more than a variable's name")
+    return MENTION.sub(_placeholder, value)
+
+
+def _placeholder(found: re.Match[str]) -> str:
+    if _SECRET_NAME.search(found[1]):
+        raise NoEquivalent(f"its request holds a key, in '{found[1]}'")
+    return "{{input}}" if found[1] == "prompt" else f"{{{{vars.{found[1]}}}}}"
+
+
+def sent_variables(agent: dict[str, Any] | None) -> list[str]:
+    """The test variables that an HTTP agent's request holds."""
+    return sorted(set(re.findall(r"\{\{vars\.(\w+)\}\}", str(agent))))
 
 
 def _json_path(expression: Any) -> str | None:

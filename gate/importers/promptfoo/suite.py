@@ -89,7 +89,7 @@ def import_promptfoo(source: Path, target: Path) -> Moved:
     provider, agent = _agent(config, base, leftovers)
     live = {str(test["storeOutputAs"].value) for test in tests if test["storeOutputAs"].value}
     home = folder.resolve().name
-    cases = Cases(base, prompts, provider, live, f"{home}/{CHECKS}", leftovers)
+    cases = Cases(base, prompts, provider, agent, live, f"{home}/{CHECKS}", leftovers)
     for number, test in enumerate(tests, start=1):
         cases.add(test, number)
     for prompt in prompts:
