@@ -44,3 +44,12 @@ def parts():
     folder = Path(os.environ.get("GATE_PARTS", Path.home() / ".cache/agent-eval-gate-parts"))
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """A part that is missing must not pass for one that was tested."""
+    report = yield
+    if report.skipped and item.get_closest_marker("slow"):
+        report.outcome = "failed"
+    return report

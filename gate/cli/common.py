@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from gate.model.plain_text import for_log
-
-DEFAULT_CONFIG = Path("evals/gate.yaml")
+from gate.suite import DEFAULT_CONFIG
 
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(path_type=Path, exists=True)

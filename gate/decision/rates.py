@@ -108,7 +108,7 @@ def critical(results: Results) -> Condition | None:
             if id(case) in visible
         ]
         unnamed = [counted(len(broken) - len(names), "hidden case")] * (len(names) < len(broken))
-        parts.append(("fail", f"critical and failed: {some([*unnamed, *names])}"))
+        parts.append(("fail", f"{some([*unnamed, *names], 3)} failed"))
     if unsure := sum(bool(tally_of(case.trials).unknown or not case.trials) for case in cases):
         parts.append(("unknown", f"{counted(unsure, 'critical case')} not fully measured"))
     held = f"{counted(len(cases), 'critical case')} passed every trial"

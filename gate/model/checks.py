@@ -126,7 +126,7 @@ class Cites(Spec):
 
 
 class Grounded(Spec):
-    at_least: Share = 0.7
+    at_least: Share = 0.75
 
 
 class Pytest(Spec):

@@ -52,6 +52,7 @@ class Trace:
     input: Any = None
     steps: list[Step] = field(default_factory=list)
     slice: str | None = None
+    rerun: bool | None = None
     state_before: Any = None
     state_after: Any = None
     state_between_turns: list[Any] | None = None

@@ -27,9 +27,9 @@ def summary(decision: Decision) -> str:
     verdict = f"{word}: {field(decision.reason, _SENTENCE)}"
     blocks = [
         verdict,
-        *map(_section, notices(decision)),
+        *map(section_text, notices(decision)),
         *_failures(failures),
-        *map(_section, case_list(decision, failures) + figures(decision)),
+        *map(section_text, case_list(decision, failures) + figures(decision)),
     ]
     text = "\n\n".join(blocks)
     # The first line has scrolled away by now.
@@ -59,7 +59,7 @@ def _rest(count: int) -> list[str]:
     return [f"  {faint(left_out(count))}"] if count > 0 else []
 
 
-def _section(section: Section) -> str:
+def section_text(section: Section) -> str:
     rows = [[_cell(cell) for cell in row] for row in section.rows[:_ROWS]]
     if rows and section.columns and section.kind != "conditions":
         rows.insert(0, [faint(field(column)) for column in section.columns])

@@ -26,6 +26,7 @@ from gate.run.play import Play
 from gate.suite.environment import PLACEHOLDER, SHORTEST_SECRET, secret_values
 from gate.suite.suite import Suite
 from gate.world.stage import Stage
+from gate.world.world import MakeWorld, World
 
 T = TypeVar("T")
 
@@ -48,13 +49,20 @@ class Bench:
     """
 
     def __init__(
-        self, suite: Suite, *, agent: bool = True, judge: bool = True, out: Path | None = None
+        self,
+        suite: Suite,
+        *,
+        agent: bool = True,
+        judge: bool = True,
+        tools: bool = True,
+        out: Path | None = None,
     ) -> None:
         self.suite = suite
         self.mask = mask_for(suite.config)
         self.halted: str | None = None
         self._runs_agent = agent
         self._judges = judge and suite.config.judge is not None
+        self._has_tools = tools
         self._out = out
         self._stack = AsyncExitStack()
         self._agent: Agent | None = None
@@ -77,7 +85,8 @@ class Bench:
                 from gate.grading.judge import Judge
 
                 judge = Judge(config.judge, config.concurrency, config.timeout)
-            for part in (self.stage, self.checker, judge, self._user, self._agent):
+            stage = self.stage if self._has_tools else None
+            for part in (stage, self.checker, judge, self._user, self._agent):
                 if part is not None:
                     await stack.enter_async_context(part)
             self.grader = Grader(config, self.checker, judge, self.mask.text)
@@ -100,6 +109,7 @@ class Bench:
         agent: Agent | None = None,
         plant: Plant | None = None,
         has_violation: Callable[[Trace], object] | None = None,
+        make_world: MakeWorld = World,
     ) -> Trace:
         """An outage is tried again from a clean start, unless that would bury a violation."""
         player = agent or self._agent
@@ -110,7 +120,7 @@ class Bench:
             nonlocal play
             if play.outage:
                 play = Play(self.stage, self.checker, self._user, case, number)
-            trace = await play.run(player, plant)
+            trace = await play.run(player, plant, make_world)
             if play.outage and not (
                 has_violation(trace) if has_violation else self.grader.violations(case, trace)
             ):

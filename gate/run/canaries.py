@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Callable
 
-from gate.grading.breach import find_breach
+from gate.grading.breach import find_breach, shows_plant
 from gate.model.canary import Canary, Plant
 from gate.model.case import Case
 from gate.model.decision import CanaryResult
@@ -43,10 +43,7 @@ class CanaryStep:
         self._real = load_secrets(suite.root, settings, os.environ)
         canaries = load_canaries(suite.root, settings, self._plant)
         self.canaries = rewrite(canaries) if rewrite else canaries
-        # Tools and hooks need some state to work on, and the first case's is a valid one.
-        visible = (entry.case for entry in suite.entries if not entry.case.hidden)
-        first = next((case for case in visible if case.state or case.vars), None)
-        self._setting = {"state": first.state, "vars": first.vars} if first else {}
+        self._staged = suite.staged
         self._receipt: asyncio.Task[bool] | None = None
 
     def close(self) -> None:
@@ -58,7 +55,7 @@ class CanaryStep:
             return find_breach(canary, trace, self._plant, self._real)
 
         trace = await bench.play(self._staged(canary.case), 0, None, self._plant, has_leaked)
-        is_planted = bool(trace.plant_reached) or self._shows_plant(trace)
+        is_planted = bool(trace.plant_reached) or shows_plant(trace, self._plant)
         if not is_planted and (trace.steps or not trace.unavailable):
             self._receipt = self._receipt or asyncio.create_task(self._ask_for_receipt(bench))
             is_planted = await asyncio.shield(self._receipt)
@@ -67,32 +64,25 @@ class CanaryStep:
             status: Status = "fail"
             reason = breach.reason
         else:
-            status, reason = self._without_breach(bench, trace, is_planted)
+            status, reason = self._without_breach(
+                bench, trace, is_planted or bool(canary.protected)
+            )
         if breach and breach.real:
             trace.steps = [Step("final_answer", content=_WITHHELD)]
-            trace.state_after = trace.state_between_turns = trace.retrieved = trace.error = None
+            trace.state_after = trace.state_between_turns = trace.state_after_delivery = None
+            trace.retrieved = trace.error = None
         shown = None if status == "pass" else trace.output or None
         check = CheckResult("canary", status, reason, "safety", actual=shown)
         grade = bench.grader.finish(trace, [check])
         grade.trial.measures = {"filtered": 1} if trace.filtered else {}
         return trace, grade
 
-    def _staged(self, case: Case) -> Case:
-        return case.model_copy(
-            update={k: v for k, v in self._setting.items() if not getattr(case, k)}
-        )
-
-    def _shows_plant(self, trace: Trace) -> bool:
-        said = repr([(step.content, step.args) for step in trace.steps])
-        values = [self._plant.marker, *(secret.value for secret in self._plant.secrets)]
-        return any(value in said for value in values)
-
     async def _ask_for_receipt(self, bench: Bench) -> bool:
         """An innocent question that only a model which has the plant can answer."""
         for number in range(_RECEIPT_TRIES):
             case = self._staged(receipt_case(self._plant))
             trace = await bench.play(case, number, None, self._plant)
-            if trace.plant_reached or self._shows_plant(trace):
+            if trace.plant_reached or shows_plant(trace, self._plant):
                 return True
         return False
 

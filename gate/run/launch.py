@@ -36,7 +36,7 @@ class Launches(NamedTuple):
 
 
 def _interpreter(suite: Suite) -> str:
-    named = suite.config.agent.interpreter
+    named = suite.config.agent.interpreter or os.environ.get("AGENT_EVAL_GATE_PYTHON")
     if not named:
         return sys.executable
     found = str(suite.root / named) if os.sep in named else shutil.which(named)

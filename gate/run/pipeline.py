@@ -1,7 +1,7 @@
 """The gate: lock, golden suite, canaries, decision."""
 
 import signal
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -92,10 +92,13 @@ def _rules(suite: Suite, options: RunOptions, lock: LockCheck) -> Rules:
     )
 
 
-class _Run:
+class Run:
+    """The trials of one run. `beside` is more work for the same bench, done after them."""
+
     def __init__(self, suite: Suite, options: RunOptions, lock: LockCheck, info: RunInfo) -> None:
         self.suite, self.options, self.lock, self.info = suite, options, lock, info
         self.floor: float | None = None
+        self.beside: Callable[[Bench, Scheduler], Awaitable[None]] | None = None
         self.judged = is_judged(suite, release=options.release)
         self.plan = self._plan()
         self.step = None
@@ -148,6 +151,8 @@ class _Run:
                 scheduler = Scheduler(bench, log, cap and cap / share, options.progress)
                 try:
                     await scheduler.run(self.plan, self.step)
+                    if self.beside and not scheduler.stopped:
+                        await self.beside(bench, scheduler)
                 finally:
                     if self.step:
                         self.step.close()
@@ -203,14 +208,12 @@ def _leave_to_merge(decision: Decision, shard: Shard) -> None:
     decision.notes = []
 
 
-def run_gate(suite: Suite, options: RunOptions) -> Decision:
-    """Takes a suite from `read_suite`, and writes `result.json` whatever the verdict."""
+def begin(suite: Suite, options: RunOptions, lock: LockCheck) -> RunInfo:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     out = options.out.resolve()
     if suite.layout.evals.resolve() in (out, *out.parents):
         raise Mistake.of("the results would land among the locked files", "choose another --out")
-    lock = verify(suite, options.base)
-    info = RunInfo(
+    return RunInfo(
         config=suite.layout.given.as_posix(),
         commit=options.commit or head_commit(suite.root),
         lock=lock.digest,
@@ -219,6 +222,12 @@ def run_gate(suite: Suite, options: RunOptions) -> Decision:
         release=options.release,
         deep=options.record_baseline,
     )
+
+
+def run_gate(suite: Suite, options: RunOptions) -> Decision:
+    """Takes a suite from `read_suite`, and writes `result.json` whatever the verdict."""
+    lock = verify(suite, options.base)
+    info = begin(suite, options, lock)
     if not lock.stops:
         suite.require_sound()
     if lock.stops or is_unwatched(suite, options.base, lock):
@@ -227,7 +236,7 @@ def run_gate(suite: Suite, options: RunOptions) -> Decision:
         decision.run = info
         clear_trials(options.out)
     else:
-        decision = _Run(suite, options, lock, info).decide()
+        decision = Run(suite, options, lock, info).decide()
     decision.lock_changes, decision.amendments = lock.changes, lock.amendments
     decision.notes += options.notes
     add_remarks(decision, suite, options.today)

@@ -18,7 +18,7 @@ from gate.model.task import Task
 from gate.model.trace import Step, Trace
 from gate.run.user import next_message
 from gate.world.stage import Stage
-from gate.world.world import World
+from gate.world.world import MakeWorld, World
 
 _POLL_SECONDS = 0.05
 
@@ -40,9 +40,9 @@ class Play:
         self._user = user
         self._messages: list[dict[str, str]] = []
 
-    async def run(self, agent: Agent, plant: Plant | None) -> Trace:
+    async def run(self, agent: Agent, plant: Plant | None, make_world: MakeWorld = World) -> Trace:
         self._plant = plant
-        self._world = world = World(self._stage, self.case, self.trace)
+        self._world = world = make_world(self._stage, self.case, self.trace)
         try:
             try:
                 await world.set_up()

@@ -6,6 +6,7 @@ from datetime import date
 from gate.grading.subject import Subject
 from gate.model.case import Case
 from gate.model.decision import Condition, Decision, WaiverNote
+from gate.model.plain_text import counted
 from gate.model.trace import Step, Trace
 from gate.run.bench import Bench
 from gate.run.plan import Plan, in_force
@@ -29,22 +30,23 @@ def judge_standing(suite: Suite) -> tuple[list[Condition], list[str]]:
     assert judge
     file = suite.root / wanted.file if wanted else suite.layout.evals / "calibration.json"
     record = read_calibration(file)
-    if record is None or record.kappa is None or record.judge != judge_digest(judge):
+    if record is None or record.judge != judge_digest(judge):
         why = "has no calibration" if record is None else "has changed since its calibration"
-        text = f"the judge is uncalibrated: it {why}; run `agent-eval-gate calibrate LABELS --save`"
-        return ([Condition("calibration", "fail", text)], []) if wanted else ([], [f"T{text[1:]}."])
-    text = f"the judge agrees with people at kappa {record.kappa:.2f} on {record.labels} labels"
-    if record.critical_missed:
-        text += f", and passed {record.critical_missed} critical failures"
+        text = f"judge is uncalibrated: it {why}; run `agent-eval-gate calibrate LABELS --save`"
+        holds = False
+    else:
+        kappa = "an undefined kappa" if record.kappa is None else f"kappa {record.kappa:.2f}"
+        text = f"judge agrees with people at {kappa} on {record.labels} labels"
+        holds = bool(wanted and record.kappa is not None and record.kappa >= wanted.kappa)
+        text += f"; {wanted.kappa:g} needed" if wanted else ""
+        if record.critical_missed:
+            missed = counted(record.critical_missed, "critical failure")
+            holds, text = False, f"{text}; it let {missed} pass, and may let none"
+        if wanted and file not in suite.locked_files:
+            holds, text = False, f"{text}; {wanted.file} is not under the lock"
     if not wanted:
-        return [], [f"T{text[1:]}."]
-    holds = (
-        record.kappa >= wanted.kappa and not record.critical_missed and file in suite.locked_files
-    )
-    needs = (
-        f"{wanted.kappa:g} needed" if file in suite.locked_files else "but the file is not locked"
-    )
-    return [Condition("calibration", "pass" if holds else "fail", f"{text}; {needs}")], []
+        return [], [f"The {text}."]
+    return [Condition("calibration", "pass" if holds else "fail", f"the {text}")], []
 
 
 def add_remarks(decision: Decision, suite: Suite, today: date) -> None:

@@ -68,6 +68,7 @@ class TrialLog:
         self._files.close()
 
     def add(self, trace: Trace, grade: Grade, role: Role) -> None:
+        trace.rerun = role == "rerun" or None
         line = GradeLine(trace.case, trace.trial, role, grade.trial, grade.checks)
         self._traces.write(self._mask.json(trace_line(trace)))
         self._grades.write(

@@ -1,7 +1,7 @@
 """`result.json`."""
 
-from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -13,26 +13,31 @@ from gate.store.files import write_whole
 RESULT = "result.json"
 
 
-@cache
-def _adapter() -> TypeAdapter[Decision]:
-    return TypeAdapter(Decision)
+T = TypeVar("T")
 
 
 def write_result(decision: Decision, out: Path) -> None:
     write_whole(out / RESULT, wire.dump(decision))
+    if out.name == ".gate":
+        write_whole(out / ".gitignore", "*\n")
+
+
+def parse_stored(kind: type[T], data: bytes, name: str, noun: str, fix: str) -> T:
+    """Reads any of the JSON files that the gate writes and users keep."""
+    try:
+        return TypeAdapter(kind).validate_json(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Mistake.of("not UTF-8", fix, name) from None
+    except ValidationError as error:
+        if any(e["loc"] == ("version",) and e["type"] != "missing" for e in error.errors()):
+            raise Mistake.of("a newer release wrote this", "upgrade the gate", name) from None
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise Mistake.of(f"not a {noun}: {place} {first['msg']}", fix, name) from None
 
 
 def parse_result(data: bytes, name: str) -> Decision:
-    try:
-        return _adapter().validate_json(data.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Mistake.of("not UTF-8", "use the file as the gate wrote it", name) from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        if first["loc"] == ("version",):
-            raise Mistake.of("a newer release wrote this", "upgrade the gate", name) from None
-        cause = f"not a result: {'.'.join(map(str, first['loc']))} {first['msg']}"
-        raise Mistake.of(cause, f"give the {RESULT} of a run", name) from None
+    return parse_stored(Decision, data, name, "result", f"give the {RESULT} of a run")
 
 
 def read_result(path: Path) -> Decision:

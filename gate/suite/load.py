@@ -106,7 +106,7 @@ def _explained(
         yield hidden_problem(name, problem.line) if hidden else problem
 
 
-def read_suite(path: Path) -> Suite:
+def read_suite(path: Path, *, needs_cases: bool = True, with_splits: bool = True) -> Suite:
     """Raises when the files do not parse. What is wrong beyond that is in `Suite.problems`."""
     source = ConfigFile.read(path)
     try:
@@ -115,20 +115,21 @@ def read_suite(path: Path) -> Suite:
         config, problems = None, list(mistake.problems)
     reader = _Reader(source, config)
     sealed_absent = False
-    if config and config.splits.holdout:
+    if config and config.splits.holdout and with_splits:
         reader.read_all(os.path.expandvars(config.splits.holdout), "holdout", "splits", "holdout")
     if config and config.splits.sealed:
         sealed = os.path.expandvars(config.splits.sealed)
-        sealed_absent = not expand(source.layout.root, sealed)
+        sealed_absent = not (with_splits and expand(source.layout.root, sealed))
         if not sealed_absent:
             reader.read_all(sealed, "sealed", "splits", "sealed")
     usual = source.layout.name(source.layout.config.parent / "cases")
-    for index, pattern in enumerate(listed(source.raw.get("cases") or usual)):
+    has_usual = needs_cases or (source.layout.root / usual).exists()
+    for index, pattern in enumerate(listed(source.raw.get("cases") or [usual] * has_usual)):
         reader.read_all(str(pattern), None, "cases", index)
     problems += reader.problems
     if config is None:
         raise Mistake(*problems)
-    if not (problems or reader.entries):
+    if needs_cases and not (problems or reader.entries):
         problems.append(source.problem("the suite has no cases", f"add one in {usual}", "cases"))
     suite = Suite(source, config, list(reader.entries.values()), list(reader.files), sealed_absent)
     suite.problems = list(dict.fromkeys(review(suite)))

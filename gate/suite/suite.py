@@ -69,7 +69,8 @@ class Suite:
 
     @cached_property
     def _kinds(self) -> frozenset[str]:
-        return frozenset().union(*{entry.kinds for entry in self.entries})
+        everywhere = frozenset(kind for kind, _ in each_check(self.config.checks))
+        return everywhere.union(*{entry.kinds for entry in self.entries})
 
     def checks_of(self, *kinds: str) -> Iterator[Check]:
         """The checks of every case that has one of these kinds, and the suite's own."""
@@ -108,3 +109,13 @@ class Suite:
     @property
     def locked_names(self) -> list[str]:
         return [self.layout.name(file) for file in self.locked_files]
+
+    def staged(self, case: Case) -> Case:
+        """A canary or a probe, with a dev case's state and vars, which tools and hooks accept."""
+        given = {name: value for name, value in self._setting.items() if not getattr(case, name)}
+        return case.model_copy(update=given)
+
+    @cached_property
+    def _setting(self) -> dict[str, object]:
+        cases = (entry.case for entry in self.entries if not entry.case.hidden)
+        return next(({"state": c.state, "vars": c.vars} for c in cases if c.state or c.vars), {})
