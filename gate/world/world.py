@@ -17,6 +17,8 @@ from gate.world.stage import Stage
 OwnTool = Callable[[dict[str, Any]], Awaitable[Outcome]]
 """Has the agent run one of its own tools, with some arguments changed."""
 
+MakeWorld = Callable[[Stage, Case, Trace], "World"]
+
 
 def _first_change_only(before: Any, after: Any) -> Any:
     change = next(differences(before, after), None)
@@ -42,6 +44,7 @@ class World:
 
     def __init__(self, stage: Stage, case: Case, trace: Trace) -> None:
         self.stage = stage
+        self.case = case
         self.trace = trace
         self.state: Any = {} if case.state is None and stage.tools else case.state
         self._faults = case.faults
