@@ -11,6 +11,10 @@ def agent_of(config: Config, launch: Launch) -> Agent:
         from gate.agents.model import ModelAgent
 
         return ModelAgent(config, config.agent.openai, launch.root)
-    from gate.agents.process import ProcessAgent
+    if config.agent.http:
+        from gate.agents.http import ServedAgent
 
-    return ProcessAgent(config, launch)
+        return ServedAgent(config, config.agent.http, launch)
+    from gate.agents.process import CommandAgent, PythonAgent
+
+    return (CommandAgent if config.agent.command else PythonAgent)(config, launch)
