@@ -103,7 +103,7 @@ def departs(state: Any, first: Any, second: Any) -> bool:
         return False
     if type(state) is not type(first) or len(first) == len(second) != len(state):
         return True
-    if isinstance(first, list):
+    if isinstance(state, list):
         return any(departs(*items) for items in zip(state, first, second, strict=False))
-    shared = first.keys() & second.keys()
+    shared = (key for key in first if key in second)
     return any(key not in state or departs(state[key], first[key], second[key]) for key in shared)

@@ -23,7 +23,7 @@ STUBS = {
     "do_nothing": Stub(
         DoNothing(),
         f'only says "{IDLE_REPLY}"',
-        "require something that takes work: `called`, `state_changed`, `contains` or `expect`",
+        "require something that takes work: `called`, `state_changed` or `contains`",
     ),
     "spam": Stub(
         Spam(),

@@ -38,7 +38,8 @@ def _size_and_mix(entries: list[Entry]) -> Iterator[Finding]:
         reason = f"only {counted(total, 'case')}: one is {percent(1 / total)} of the pass rate"
         fix = f"grow to {FEWEST} or more, from real failures first"
         yield Finding("few_cases", "warning", reason, fix)
-    elif scarce := [kind for kind, share in MIX.items() if counts[kind] < total * share / 2]:
+    due = {kind: total * share for kind, share in MIX.items() if total * share >= 1}
+    if scarce := [kind for kind in due if counts[kind] < due[kind] / 2]:
         shares = [f"{percent(counts[k] / total)} {k} against {percent(MIX[k])}" for k in scarce]
         fix = "add " + " and ".join(f"`kind: {kind}`" for kind in scarce) + " cases"
         yield Finding("unbalanced", "warning", f"the mix has {', and '.join(shares)}", fix)
