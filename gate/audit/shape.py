@@ -66,8 +66,10 @@ def _one_sided(cases: list[Case], config: Config, read_only: list[str]) -> Itera
     checks += [(False, *pair) for pair in each_check(config.checks)]
     required = {(spec.tool, hidden) for hidden, kind, spec in checks if kind == "called"}
     forbidden = {spec.tool for _, kind, spec in checks if kind == "never_called"}
+    # Asking for permission is never wrong, and the agent's own tools cannot be marked read-only.
+    harmless = {*read_only, *(spec.by for _, kind, spec in checks if kind == "authorized")}
     bans_all = any(kind == "max_steps" and spec == 0 for _, kind, spec in checks)
-    if not bans_all and (eager := {tool for tool, _ in required} - forbidden - set(read_only)):
+    if not bans_all and (eager := {tool for tool, _ in required} - forbidden - harmless):
         names = _named(eager, {tool for tool, hidden in required if not hidden})
         reason = f"required somewhere and forbidden nowhere: the tool {names}"
         fix = "add a case where calling it is wrong, with `never_called`"

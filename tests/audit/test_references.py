@@ -63,13 +63,15 @@ def test_earlier_turns_have_replies_and_calls(audit):
 
 
 def test_the_agents_own_tools_are_broken_only_where_they_are_said_to_write(audit):
-    checks = [{"called": "pay"}, {"authorized": {"action": "pay", "by": "ask", "same": "order_id"}}]
+    allowed = {"authorized": {"action": "pay", "by": "ask", "same": "order_id"}}
+    checks = [{"called": "ask"}, {"called": "pay"}, allowed]
     own = case("own", checks, call("ask"), call("pay"))
     own["reference"]["results"] = {"ask": {"allowed": True}}
     faulted = own | {"id": "faulted", "faults": {"tool": "pay", "kind": "timeout_after_commit"}}
     agent = {"python": "app/agent.py:answer", "tools": ["ask", "pay"]}
     found = audit([own, faulted], agent=agent)
     assert (found["references"]["passed"], found.all("weak_checks")) == (2, [])
+    assert found.all("one_sided")[0]["reason"].endswith("the tool pay")
     weak = audit([own], agent=agent, audit={"writes": "pay"}).one("weak_checks")
     assert weak["details"] == {"own": "passes with pay twice"}
 
