@@ -1,0 +1,4 @@
+version: 1
+agent:
+  python: app/agent.py:answer
+tools: evals/tools.py
