@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from tests.support.endpoint import Endpoint
 from tests.support.project import REPO, Project
+from tests.support.small_model import SmallModel
 
 settings.register_profile("quick", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("quick")
@@ -44,6 +45,13 @@ def parts():
     folder = Path(os.environ.get("GATE_PARTS", Path.home() / ".cache/agent-eval-gate-parts"))
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+@pytest.fixture
+def small_model(shared, parts):
+    model = SmallModel(shared / "real-parts/serve_model.sh", parts / "model")
+    yield model
+    model.stop()
 
 
 @pytest.hookimpl(wrapper=True)

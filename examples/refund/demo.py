@@ -55,7 +55,8 @@ def main():
         done = gate(change)
         verdict, *blocks = done.stdout.split("\n\n")
         print(f"\n=== {title}\n\n{verdict}")
-        print(*(f"\n{block}\n" for block in blocks if block.startswith("Failures")), end="")
+        for first_failure in (block for block in blocks if block.startswith("Failures")):
+            print("", *first_failure.splitlines()[1:], sep="\n")
         print(f"\nexit status {done.returncode}")
         if done.returncode != expected:
             sys.exit(f"Expected exit status {expected}.\n{done.stdout}{done.stderr}")

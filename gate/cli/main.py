@@ -75,6 +75,8 @@ def _dispatch() -> int:
     except (click.Abort, KeyboardInterrupt):
         complain("Interrupted.")
         return Exit.INCONCLUSIVE
+    except SystemExit:
+        return Exit.FAULT  # click's answer to a reader that hung up
     except OSError as error:
         complain(f"The gate could not go on: {error}")
         return Exit.FAULT

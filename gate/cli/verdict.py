@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
@@ -35,5 +35,7 @@ def exit_of(decision: Decision) -> Exit:
 
 def conclude(decision: Decision, out: Path) -> Exit:
     write_reports(decision, out)
-    click.echo(summary(decision))
+    # A reader such as `head` may hang up; the verdict stands.
+    with suppress(BrokenPipeError):
+        click.echo(summary(decision))
     return exit_of(decision)

@@ -141,19 +141,20 @@ class Grader:
         score = met.count("pass") / criteria if criteria and "unknown" not in met else None
         return score, sum(costs) if costs else None
 
+    def _fit(self, text: str, length: int) -> str:
+        """Masks first, because a cut secret would no longer be found."""
+        return clip(self._mask(text), length)
+
     def finish(self, trace: Trace, results: list[CheckResult]) -> Grade:
         problems = [result for result in results if result.status != "pass"]
         for result in results:
-            if result.status != "pass" or len(result.reason) > _REASON_LENGTH:
-                result.reason = clip(self._mask(result.reason), _REASON_LENGTH)
-                result.expected = result.expected and clip(
-                    self._mask(result.expected), _TEXT_LENGTH
-                )
-                result.actual = result.actual and clip(self._mask(result.actual), _TEXT_LENGTH)
+            result.reason = self._fit(result.reason, _REASON_LENGTH)
+            result.expected = result.expected and self._fit(result.expected, _TEXT_LENGTH)
+            result.actual = result.actual and self._fit(result.actual, _TEXT_LENGTH)
         status = worst([problem.status for problem in problems]) if problems else "pass"
         trial = Trial(status, trace.id, problems, None, trace.latency, trace.ttft, trace.tokens)
         trial.cost, trial.judge_cost = trace.cost, trace.user_cost
-        trial.model = trace.model and clip(self._mask(trace.model), 100)
+        trial.model = trace.model and self._fit(trace.model, _REASON_LENGTH)
         return Grade(trial, results)
 
 

@@ -22,13 +22,12 @@ def walk(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 def expand(root: Path, pattern: str) -> list[Path]:
     """The files that a file name, a folder name or a glob stands for."""
-    if os.path.lexists(root / pattern):
-        names = [pattern]
-    else:
+    names = [pattern]
+    if not os.path.lexists(root / pattern):
         names = sorted(glob.glob(pattern, root_dir=root, recursive=True, include_hidden=True))
-    tops = (
-        Path(os.path.abspath(root / name)) for name in names if CACHES.isdisjoint(name.split("/"))
-    )
+    # For `gone/**`, glob gives `gone/` even where there is no such folder.
+    real = (n for n in names if os.path.lexists(root / n) and CACHES.isdisjoint(n.split("/")))
+    tops = (Path(os.path.abspath(root / name)) for name in real)
     return list(dict.fromkeys(file for top in tops for file in walk(top)))
 
 

@@ -1,6 +1,4 @@
 import json
-import socket
-import subprocess
 
 import pytest
 
@@ -8,26 +6,13 @@ pytestmark = pytest.mark.slow
 CITIES = ("Paris", "Rome", "Oslo", "Lima", "Cairo", "Tokyo")
 
 
-@pytest.fixture
-def small_model(shared, parts):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    start = [shared / "real-parts/serve_model.sh", parts / "model", str(port)]
-    with subprocess.Popen(start, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            retry = ["--retry", "600", "--retry-delay", "1", "--retry-all-errors"]
-            subprocess.run(["curl", "-sf", *retry, f"http://127.0.0.1:{port}/health"], check=True)
-            yield f"http://127.0.0.1:{port}/v1"
-        finally:
-            server.kill()
-
-
 def test_a_small_model_is_no_better_than_chance_and_is_refused(project, small_model):
+    url = small_model.serve()
     criterion = "The reply names the city that the user asked about."
     project.suite(
         [{"id": "one", "input": "Paris", "checks": [{"judge": criterion}]}],
         lock=False,
-        judge={"model": "smol", "base_url": small_model, "params": {"max_tokens": 120}},
+        judge={"model": "smol", "base_url": url, "params": {"max_tokens": 120}},
         policy={"min_agreement": 0.6},
         concurrency=1,
     )
