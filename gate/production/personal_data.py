@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import Literal, NamedTuple
 
 import phonenumbers
@@ -45,7 +46,9 @@ _KEYS = [
         rf"(?i)(?:{_SECRET_WORD}) is [\"']?((?=\S*[\d!@#$%])[^\s\"']{{3,}}[^\s\"',;.])",
     )
 ]
-_REST_OF_TOKEN = re.compile(r"[\w+/=-]*")
+# Some of those take quadratic time, so they see a long text in windows that overlap.
+_WINDOW = 500
+_REST_OF_TOKEN = re.compile(r"(?:\.?[\w+/=-]){0,8000}")
 _EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]+(?:'[\w.%+-]+)?(?:@|%40)[\w-]+(?:\.[\w-]+)+")
 _IBAN = re.compile(r"(?i)\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?\b")
 _CARD = re.compile(
@@ -75,6 +78,8 @@ _KIND_OF_KEY: dict[Kind, re.Pattern[str]] = {
         r"|birth_?(date|day)|passport(_number|_no)?|(tax|national)_id|account_number|iban)"
     ),
 }
+_ACCOUNT = re.compile(rf"(.*_)?({_PEOPLE})_id|login|handle")
+_SPELLS_A_NAME = re.compile(r"[^\W\d_]{2,}[._-][^\W\d_]{2,}(?![^\W_])")
 _IS_PERSON = re.compile(rf"(.*_)?({_PEOPLE})s?(_(details|info|profile))?")
 
 
@@ -93,6 +98,8 @@ def kind_under(key: str, holder: str, value: str) -> Kind | None:
         return "name"
     if (key == "name" or _IS_PERSON.fullmatch(key)) and _LIKE_A_NAME.fullmatch(value):
         return "name"
+    if _ACCOUNT.fullmatch(key) and _SPELLS_A_NAME.match(value):
+        return "private"
     return next((kind for kind, keys in _KIND_OF_KEY.items() if keys.fullmatch(key)), None)
 
 
@@ -100,8 +107,8 @@ def _keys(text: str) -> Iterator[Found]:
     for pattern in _KEYS:
         for key in pattern.findall(text):
             yield Found("key", key, key)
-    for pattern in _PROVIDER_KEYS:
-        for match in pattern.finditer(text):
+    for pattern, start in product(_PROVIDER_KEYS, range(0, len(text), _WINDOW)):
+        for match in pattern.finditer(text, start, start + 2 * _WINDOW):
             key = match[0].strip(' \t\n"=:')
             if match[0].endswith(key) and (rest := _REST_OF_TOKEN.match(text, match.end())):
                 key += rest[0]

@@ -74,8 +74,9 @@ def _pass_rate(found: Findings, pairs: list[Pair], margin: float) -> None:
     best = [(p.after.status != "fail") - (p.before.status == "pass") for p in pairs]
     worst = [(p.after.status == "pass") - (p.before.status != "fail") for p in pairs]
     low, high = paired_interval(worst)[0], paired_interval(best)[1]
-    if all(pair.after.unchecked for pair in pairs):
-        found.add("pass_rate", "unknown", "nothing checks the replies: add suite-wide `checks:`")
+    if all(pair.after.status == "unknown" for pair in pairs):
+        how = ": add suite-wide `checks:`" * any(pair.after.unchecked for pair in pairs)
+        found.add("pass_rate", "unknown", f"no reply of the candidate could be graded{how}")
         return
     crashes = [pair for pair in pairs if pair.before.unchecked and pair.after.status == "fail"]
     floor = -margin - TOLERANCE

@@ -17,6 +17,7 @@ from gate.production.personal_data import Found, Kind, Recogniser, kind_under
 _SHORTEST = 3
 # Shorter names, such as May and Will, are also everyday words when in lower case.
 _SHORTEST_IN_LOWER_CASE = 5
+_LETTER = "[A-Za-zÀ-ÿ]"
 _PARTICLES = frozenset({"de", "del", "der", "den", "di", "da", "la", "van", "von", "bin", "al"})
 
 
@@ -96,11 +97,12 @@ class StandIns:
             self._of_value[kind, identity] = _STAND_INS[kind](self.counts[kind])
         return self._of_value[kind, identity]
 
-    def _spell(self, spelling: str, stand_in: str, edge: str = "") -> None:
-        """It does not count next to an `edge` character."""
+    def _spell(self, spelling: str, stand_in: str, left: str, right: str | None = None) -> None:
+        """It does not count after a `left` character or before a `right` one, by default alike."""
+        right = left if right is None else right
         self._of_spelling.setdefault(spelling, stand_in)
-        pattern = re.escape(spelling)
-        self._patterns.setdefault(spelling, f"(?<!{edge}){pattern}(?!{edge})" if edge else pattern)
+        parts = left and f"(?<!{left})", re.escape(spelling), right and f"(?!{right})"
+        self._patterns.setdefault(spelling, "".join(parts))
 
     def _take(self, found: Found) -> None:
         kind, text, identity = found
@@ -122,9 +124,12 @@ class StandIns:
             spellings = [word, word.title(), word.upper()]
             spellings += [word.lower()] * (len(word) >= _SHORTEST_IN_LOWER_CASE)
             for spelling in spellings:
-                self._spell(spelling, stand_in, "[A-Za-zÀ-ÿ]")
+                self._spell(spelling, stand_in, _LETTER)
+            # Inside an id, a short one is no everyday word.
+            self._spell(f"{word.lower()}_", f"{stand_in}_", _LETTER, right="")
+            self._spell(f"_{word.lower()}", f"_{stand_in}", "", right=_LETTER)
         for joint in (" ", "_", ".", "-") if len(stand_ins) > 1 else ():
-            self._spell(joint.join(words).lower(), joint.join(stand_ins), "[A-Za-zÀ-ÿ]")
+            self._spell(joint.join(words).lower(), joint.join(stand_ins), _LETTER)
 
     def text(self, text: str) -> str:
         return self._mask.text(self._any.sub(lambda found: self._of_spelling[found[0]], text))

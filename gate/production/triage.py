@@ -34,18 +34,18 @@ _HEADER = """\
 Drafted from production. Masking finds much, but not all: read it before you commit it.
 Make its checks say what is right, then run `agent-eval-gate adopt`."""
 _COUNTS = {
-    "failed": "failed runs",
-    "infrastructure": "runs set aside: an outage, or a record that cannot be scored",
-    "no_input": "failed runs set aside: their input was not recorded",
-    "duplicates": "duplicates merged",
-    "incidents": "incidents",
-    "covered": "already covered by the suite",
-    "hidden": "match hold-out or sealed cases, and get no draft",
-    "drafted_before": "already have a draft",
-    "postponed": "left for later; see --most",
-    "not_reproduced": "dropped: they did not reproduce",
-    "reproduced": "drafted, and reproduced",
-    "unconfirmed": "drafted, but unconfirmed",
+    "infrastructure": "Runs set aside: an outage, or an incomplete record",
+    "failed": "Failed runs",
+    "no_input": "  set aside: no input was recorded",
+    "duplicates": "  merged as duplicates",
+    "incidents": "Incidents",
+    "covered": "  already covered by the suite",
+    "hidden": "  matching a hold-out or sealed case",
+    "drafted_before": "  drafted earlier",
+    "postponed": "  left for later; see --most",
+    "not_reproduced": "  dropped: did not reproduce",
+    "reproduced": "  drafted, and reproduced",
+    "unconfirmed": "  drafted, but unconfirmed",
 }
 _ALWAYS_SHOWN = ("failed", "incidents", "covered")
 
@@ -119,6 +119,7 @@ class _Triage:
         """None where the reruns cannot tell, with the reason in `incident.why`."""
         case, observer = Case.model_validate(draft_of(incident)), self.observer
         kinds = incident.kinds - {*LABELS} or {kind for check in case.checks for kind in check}
+        is_judged = "judge" in kinds and observer.grader.judged
         doubt = None
         for _ in range(self.options.reruns):
             replayed, diverged = await replayer.replay(run)
@@ -135,7 +136,7 @@ class _Triage:
                 doubt = "the agent made a call that is not in the recording"
             elif grade.trial.status != "pass":
                 doubt = "the rerun did not fail in the same way, nor pass"
-            elif incident.kinds <= {*LABELS} and "judge" not in kinds:
+            elif incident.kinds <= {*LABELS} and not is_judged:
                 doubt = "the reply was another, and no check says whether it is right"
         incident.why = doubt or incident.why
         return None if doubt else False
@@ -221,7 +222,7 @@ async def triage(
     write_json(result, figures, observer.mask)
     shown = (name for name in _COUNTS if counts[name] or name in _ALWAYS_SHOWN)
     lines = [f"{counted(len(drafts), 'draft')} from {counted(intake.runs, 'run')}", ""]
-    lines += [f"  {counts[name]:>6,}  {_COUNTS[name]}" for name in shown]
+    lines += [f"{counts[name]:>7,}  {_COUNTS[name]}" for name in shown]
     lines += [""] if drafts else []
     for draft in drafts:
         lines.append(f"{draft['file']}: failed {', '.join(draft['failed'])}, {draft['times']:,}×")

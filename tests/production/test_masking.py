@@ -89,6 +89,12 @@ def test_a_name_under_a_key_goes_wherever_else_it_stands():
     assert "Jos" not in wire.dump(run).decode()
 
 
+def test_a_short_name_goes_from_inside_an_id():
+    run = masked("I am mia_kim_7, or x_kim", {"first_name": "Mia", "user_id": "mia_kim_7"})
+    assert run.input == "I am masked-value-1, or x_kim"
+    assert masked("mia_77 and 3_mia", {"first_name": "Mia"}).input == "Namea_77 and 3_Namea"
+
+
 def test_keys_count_in_an_input_that_is_json():
     run = masked('{"pin": 4821, "surname": "Okafor", "text": "Okafor here, 4821"}')
     assert "4821" not in run.input and "Okafor" not in run.input

@@ -36,4 +36,5 @@ def test_a_production_failure_becomes_a_masked_case_that_blocks_the_bad_agent(pr
     project.gate("triage", "monday.jsonl", "--out", "drafts", status=0)
     again = result(project, "triage", "drafts")
     assert (again["covered"], again["drafts"]) == (1, [])
-    project.gate("shadow", "monday.jsonl", status=0)
+    write_runs(project, "tuesday.jsonl", fine)
+    project.gate("shadow", "tuesday.jsonl", status=0)

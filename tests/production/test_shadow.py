@@ -82,6 +82,11 @@ def test_a_run_that_called_an_undeclared_tool_is_not_replayed(project):
     assert "may really run" in shadow(project, [LOOKED_UP], status=3)["notes"][0]
 
 
+def test_a_candidate_that_was_never_graded_is_not_called_no_worse(project):
+    shop(project, MENDED.replace("A1", "B2"))
+    shadow(project, [refund_run("urgent", "u@shop.test", asks=False)], status=3)
+
+
 def test_labels_grade_neither_side(project):
     project.suite([GREETING])
     found = shadow(project, [said("Hi", "Hello", passed=True)], status=3)

@@ -1,5 +1,11 @@
+import json
+import re
+
+import pytest
 import yaml
 
+from gate.importers.runs import read_runs
+from gate.model.wire import as_text
 from tests.production.traffic import GREETING, result, said, write_runs
 from tests.support.project import statuses
 
@@ -57,8 +63,8 @@ def test_a_label_or_a_crash_gets_a_made_up_check_that_tells_the_agents_apart(pro
     project.run(status=0)
 
 
-def test_what_a_rerun_cannot_settle_is_kept_and_marked(project):
-    project.suite([GREETING], AGENT, checks=NO_SORRY)
+def test_what_a_rerun_cannot_settle_is_kept_and_marked(project, endpoint):
+    project.suite([GREETING], AGENT, checks=NO_SORRY, judge=endpoint(str).config())
     runs = [said("My name is Liam O'Neil", SORRY), said("Hi you", "Go away now.", passed=False)]
     found, _, text = triage(project, runs)
     assert found["unconfirmed"] == 2
@@ -88,3 +94,25 @@ def test_it_drafts_with_no_suite_and_never_inside_one(project):
     project.suite([GREETING])
     told = project.gate("triage", "runs.jsonl", "--out", "evals/new", status=2)
     assert "outside the locked suite" in told.text
+
+
+@pytest.mark.slow
+def test_no_name_address_or_email_of_a_tau_bench_customer_reaches_a_draft(project, shared):
+    source = shared / "data/tau-bench/gpt-4o-airline.jsonl.gz"
+    project.gate("triage", source, "--out", "drafts", "--most", 1000, status=0)
+    runs = {run.id: run for run in read_runs([source], print)}
+    keys = "user_id|first_name|last_name|email|address1|zip|dob"
+    looked_for, leaked = 0, []
+    for entry in result(project, "triage", "drafts")["drafts"]:
+        [draft] = yaml.safe_load(project.read(entry["file"]))
+        [run] = [runs[name] for name in runs if name.endswith(draft["origin"].rpartition("/")[2])]
+        results = " ".join(
+            as_text(step.content) for step in run.steps if step.type == "tool_result"
+        )
+        values = set(re.findall(rf'"(?:{keys})": ?"([^"]+)"', results))
+        text = json.dumps(draft, ensure_ascii=False).replace("\\n", " ")
+        looked_for += len(values)
+        leaked += [value for value in values if re.search(rf"\b{re.escape(value)}\b", text)]
+    print(f"{looked_for} values")
+    assert looked_for > 400
+    assert leaked == []
