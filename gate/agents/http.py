@@ -126,13 +126,13 @@ class ServedAgent(Agent):
                 raise AgentFailed(f"sent more than the limit of {most} MiB")
             if stream:
                 stream.feed(chunk)
-            elif chunk:
-                chunks.append(chunk)
-            else:
+                continue
+            chunks.append(chunk)
+            if response.content.at_eof():
                 break
         if stream:
             return stream.reply()
-        text = b"".join(chunks).decode("utf-8-sig", errors="replace")
+        text = b"".join(chunks).decode(errors="replace").removeprefix("\ufeff")
         if status >= 400:
             wait = retry_after(headers.get("Retry-After"), headers.get("Retry-After-Ms"))
             raise refusal(status, text, wait)

@@ -51,6 +51,7 @@ class RequestTemplate:
     def __init__(self, spec: HttpAgent) -> None:
         written, rest = re.split(r"(?<![:/])(?=[/?]|$)", spec.url.partition("#")[0], maxsplit=1)
         self.origin = URL(written)
+        self._prefix = str(self.origin)
         self._rest = text_template(rest, _in_url, _as_written)
         self._headers = {
             name: text_template(value, _in_header, partial(PLACEHOLDER.sub, _variable))
@@ -66,7 +67,7 @@ class RequestTemplate:
         values = partial(_value, task)
         body = wire.dump(self._body(values)) if self._body else None
         return Request(
-            URL(f"{self.origin}{self._rest(values)}", encoded=True),
+            URL(self._prefix + self._rest(values), encoded=True),
             self._usual | {name: value(values) for name, value in self._headers.items()},
             wire.dump(task) if self._sends_whole_task else body,
         )

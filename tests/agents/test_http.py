@@ -14,6 +14,7 @@ from gate.agents.http_request import RequestTemplate
 from gate.model.config import HttpAgent
 from tests.support.endpoint import Raw, completion, error
 from tests.support.ports import free_port, is_open
+from tests.support.processes import eventually
 from tests.support.project import reasons, statuses
 from tests.support.tools import REFUNDED, TOOLS, case, traces
 
@@ -217,7 +218,7 @@ def test_the_server_reaches_the_tools_and_is_held_to_the_limits(project, endpoin
 
 
 SERVER = """
-import json, os, sys
+import json, os, sys, time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 class Handler(BaseHTTPRequestHandler):
@@ -233,7 +234,17 @@ class Handler(BaseHTTPRequestHandler):
         if task["input"] == "crash":
             print("out of memory", flush=True)
             os._exit(9)
+        if task["input"] == "hang":
+            open("app/busy", "w").close()
+            time.sleep(60)
         self.send_response(200)
+        if task["input"] == "stream":
+            self.send_header("Content-Type", "text/event-stream")
+            self.end_headers()
+            for delta in (b"", b"o", b"k"):
+                self.wfile.write(b'data: {"delta": "%s"}\\n\\n' % delta)
+                time.sleep(0.1)
+            return
         self.end_headers()
         is_sound = Handler.looks > 2 and "PRIVATE" not in os.environ
         self.wfile.write(b"ok" if is_sound else b"not ready")
@@ -266,3 +277,18 @@ def test_a_server_left_running_is_not_taken_for_the_new_one(project, endpoint):
     stale = endpoint(lambda _: {"output": "ok"})
     started(project, stale.server.server_port, ["a"])
     assert "another server is listening" in project.gate("run", status=2).text
+
+
+def test_an_empty_delta_is_not_the_first_token(project):
+    started(project, free_port(), ["stream"]).run(status=0)
+    trace = traces(project)["stream"]
+    assert 0.09 <= trace["ttft"] <= trace["latency"]
+
+
+def test_an_interrupted_run_ends_its_server(project):
+    port = free_port()
+    with started(project, port, ["hang"]).start("run") as gate:
+        eventually((project.root / "app/busy").exists)
+        gate.terminate()
+        gate.communicate()
+    assert gate.returncode == 3 and not is_open(port)
