@@ -7,7 +7,9 @@ RUN apt-get update \
  && git config --system safe.directory '*'
 
 COPY . /opt/agent-eval-gate
-RUN PIP_NO_CACHE_DIR=1 bash /opt/agent-eval-gate/host/install.sh python
+# The base image ships no bytecode; the import compiles as much of its library as a run uses.
+RUN PIP_NO_CACHE_DIR=1 bash /opt/agent-eval-gate/host/install.sh python \
+ && python -I -c 'import gate.github.action, gate.llm.client, openai'
 
 # No shell, which would drop INPUT_GITHUB-TOKEN; -I, so that no file in the workspace is imported.
 ENTRYPOINT ["python", "-I", "-m", "gate"]

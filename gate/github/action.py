@@ -30,7 +30,10 @@ from gate.suite.suite import Suite
 
 # A summary over 1 MiB is dropped whole.
 _SUMMARY_BYTES = 250_000
-_STANDS = "This verdict is the last run's on the same commit. Re-run the job to measure afresh."
+_STANDS = (
+    "This verdict is the last run's on the same commit, whose artifact has the transcripts. "
+    "Re-run the job to measure afresh."
+)
 
 
 @contextmanager
@@ -183,7 +186,9 @@ class Action:
         return Mistake(*safe)
 
     def _set_outputs(self, verdict: str, pass_rate: str, result: Path | None) -> None:
-        outputs = {"verdict": verdict, "pass-rate": pass_rate, "result": str(result or "")}
+        # Later steps see the workspace at another path than a container does.
+        path = path_in(Path.cwd(), result) if result else ""
+        outputs = {"verdict": verdict, "pass-rate": pass_rate, "result": path}
         with _at_best("The outputs could not be set"):
             runner.set_outputs(outputs | {"artifact": self.runs.artifact})
 

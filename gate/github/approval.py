@@ -37,8 +37,9 @@ class Reviews:
 
     def brings(self, pull: Pull, changes: list[LockChange], files: list[Path]) -> bool:
         """Whether the changes are this pull request's, and not another's in the same queue."""
+        ours = [file for file in files if file.is_file() and self.repository.top in file.parents]
         return self._locked(pull.head, changes) == [change.after for change in changes] and all(
-            self.repository.read(pull.head, file) is not None for file in files if file.is_file()
+            self.repository.read(pull.head, file) is not None for file in ours
         )
 
     def _approvals(self, pull: Pull) -> Iterator[tuple[str, str | None]]:

@@ -66,6 +66,8 @@ class Repository:
     def read(self, commit: str, file: Path) -> bytes | None:
         """None only where the commit's own listing shows that it has no such file."""
         path = path_in(self.top, file)
+        if path.startswith("../"):
+            return None
         content = git(self.top, "cat-file", "blob", "--end-of-options", f"{commit}:{path}")
         if content is not None:
             return content

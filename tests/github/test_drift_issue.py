@@ -17,6 +17,7 @@ def test_one_issue_follows_the_drift(hub, project, endpoint):
     ]
     project.suite(cases, agent={"openai": model.config()}).commit()
     project.gate("drift", "--save", "evals/drift.json", status=0)
+    project.gate("amend", "--why", "Pin a drift reference", status=0)
     marked = {"user": BOT, "state": "open", "body": "<!-- agent-eval-drift -->\nnot an issue"}
     hub.issues.append({"number": 100, "pull_request": {}, **marked})
     job = hub.job("schedule", project.commit(), depth=0)

@@ -136,7 +136,6 @@ def test_the_image_gates_a_merge_commit(hub, project, cases, shared, parts, fold
 
     try:
         job = run(spied_on(hub, project, cases), 0)
-        print("isolation:", job.result["run"]["isolation"])
         assert job.result["run"]["isolation"].endswith("Landlock")
         traces = job.workspace.read(".gate/traces.jsonl")
         assert "/usr/local/bin/python" in traces and TOKEN not in traces and "checks" not in traces

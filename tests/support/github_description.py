@@ -16,7 +16,7 @@ def _as_part(node):
     if not isinstance(node, dict):
         return node
     part = {
-        "anyOf" if key == "oneOf" else key: _as_part(value)
+        "anyOf" if key in ("oneOf", "allOf") else key: _as_part(value)
         for key, value in node.items()
         if key != "discriminator" and not (key == "required" and isinstance(value, list))
     }
