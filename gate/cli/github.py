@@ -16,12 +16,15 @@ def command(config: Path, out: Path) -> Exit:
     token = take_token()
 
     from gate.cli.run import parse_shard
-    from gate.cli.verdict import conclude
+    from gate.cli.verdict import conclude, interrupted
     from gate.github.action import Action
 
     action = Action(token, Path(given("config") or config), Path(given("out") or out))
     try:
-        decision = action.decide(parse_shard(given("shard")))
+        try:
+            decision = action.decide(parse_shard(given("shard")))
+        except KeyboardInterrupt:
+            decision = interrupted(action.out)
         status = conclude(decision, action.out)
     except Mistake as mistake:
         raise action.publish_failure(mistake.problems) from None
