@@ -27,13 +27,11 @@ def command(documents: tuple[Path, ...], out: Path, size: int, ids: str, config:
 
     from gate.importers.documents import choose_passages, draft_cases
     from gate.store.case_files import write_cases
-    from gate.suite.config import ConfigFile
+    from gate.suite.config import ConfigFile, require_outside_suite
 
     source = ConfigFile.read(config)
     settings, file = source.validated(), out / FILE
-    if out.resolve().is_relative_to(source.layout.evals.resolve()):
-        fix = "give --out a folder such as drafts/, and move in the cases that you have checked"
-        raise Mistake.of("drafts stay outside the locked suite", fix, out)
+    require_outside_suite(out, source.layout, settings)
     if file.exists() or out.is_file():
         raise Mistake.of("exists", "give another --out", out if out.is_file() else file)
     if not (endpoint := settings.user or settings.judge):

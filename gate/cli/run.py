@@ -38,7 +38,7 @@ def command(
     max_cost: float | None,
 ) -> Exit:
     """Check the lock, run the suite and the canaries, and decide."""
-    from gate.cli.verdict import conclude, progress_bar
+    from gate.cli.verdict import conclude, interrupted, progress_bar
     from gate.run.git import local_base
     from gate.run.pipeline import RunOptions, read_baseline, run_gate
     from gate.store.log import clear_verdict
@@ -46,17 +46,20 @@ def command(
 
     if not (baseline and out.resolve() in (baseline.resolve(), baseline.resolve().parent)):
         clear_verdict(out)
-    suite = read_suite(config)
-    options = RunOptions(
-        out=out,
-        base=local_base(suite.root, base, out) if base else None,
-        baseline=read_baseline(baseline) if baseline else None,
-        record_baseline=record_baseline,
-        shard=parse_shard(shard),
-        resume=resume,
-        release=release,
-        max_cost=max_cost,
-    )
-    with progress_bar() as options.progress:
-        decision = run_gate(suite, options)
+    try:
+        suite = read_suite(config)
+        options = RunOptions(
+            out=out,
+            base=local_base(suite.root, base, out) if base else None,
+            baseline=read_baseline(baseline) if baseline else None,
+            record_baseline=record_baseline,
+            shard=parse_shard(shard),
+            resume=resume,
+            release=release,
+            max_cost=max_cost,
+        )
+        with progress_bar() as options.progress:
+            decision = run_gate(suite, options)
+    except KeyboardInterrupt:
+        decision = interrupted(out)
     return conclude(decision, out)

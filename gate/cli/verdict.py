@@ -7,10 +7,13 @@ from pathlib import Path
 
 import click
 
-from gate.model.decision import Decision
+from gate.decision.decide import verdict_of
+from gate.model.decision import Condition, Decision
 from gate.model.errors import Exit
 from gate.report.files import write_reports
 from gate.report.terminal import summary
+from gate.run.scheduler import INTERRUPTED
+from gate.store.results import write_result
 
 
 @contextmanager
@@ -25,6 +28,13 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, owed: bar.update(task, completed=done, total=owed)
+
+
+def interrupted(out: Path) -> Decision:
+    """The result of a run that was stopped before or after its trials."""
+    decision = verdict_of([Condition("run", "unknown", INTERRUPTED)])
+    write_result(decision, out)
+    return decision
 
 
 def exit_of(decision: Decision) -> Exit:

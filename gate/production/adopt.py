@@ -14,6 +14,7 @@ from gate.model.plain_text import some
 from gate.store.case_files import write_cases
 from gate.store.files import write_whole
 from gate.suite.case_files import READERS
+from gate.suite.config import require_outside_suite
 from gate.suite.load import load_suite, read_suite
 from gate.suite.suite import Suite
 from gate.suite.text import read_text
@@ -25,13 +26,6 @@ _SUFFIXES = (".yaml", ".yml")
 class Adopted:
     ids: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
-
-
-def require_outside_suite(folder: Path, suite: Suite) -> None:
-    homes = [suite.layout.evals, *(suite.root / each for each in suite.config.cases or ())]
-    if any(folder.resolve().is_relative_to(home.resolve()) for home in homes):
-        fix = "use a folder such as drafts/; `agent-eval-gate adopt` moves them in"
-        raise Mistake.of("drafts stay outside the locked suite", fix, folder)
 
 
 def _read_drafts(path: Path) -> dict[Path, list[dict[str, Any]]]:
@@ -84,7 +78,7 @@ def _lock_only(config: Path, locked: dict[str, str], ids: list[str]) -> Suite:
 def adopt(path: Path, ids: Sequence[str], config: Path) -> Adopted:
     """All of them or none. A draft's file goes once every case in it is in the suite."""
     suite = read_suite(config, needs_cases=False)
-    require_outside_suite(path, suite)
+    require_outside_suite(path, suite.layout, suite.config)
     locked, drafts = _require_locked(suite), _read_drafts(path)
     if not set(suite.case_files).isdisjoint(file.absolute() for file in drafts):
         raise Mistake.of("the suite reads these already", "keep drafts in another folder", path)

@@ -10,7 +10,6 @@ from gate.model.case import Case
 from gate.model.errors import Exit
 from gate.model.plain_text import counted
 from gate.model.trace import RecordedRun
-from gate.production.adopt import require_outside_suite
 from gate.production.drafts import (
     LABELS,
     Incident,
@@ -29,6 +28,7 @@ from gate.production.sample import Graded, Sample
 from gate.production.stand_ins import StandIns
 from gate.run.recorded import RecordedGrader
 from gate.store.case_files import write_cases
+from gate.suite.config import require_outside_suite
 
 _HEADER = """\
 Drafted from production. Masking finds much, but not all: read it before you commit it.
@@ -193,7 +193,7 @@ async def triage(
 ) -> tuple[str, Exit]:
     """The summary, and whether all could be looked at."""
     grader = RecordedGrader(config, judge=options.sample > 0)
-    require_outside_suite(out, grader.bench.suite)
+    require_outside_suite(out, grader.bench.suite.layout, grader.bench.suite.config)
     result, intake = cleared(out, "triage.json"), Intake(paths)
     async with grader:
         observer = Observer(grader)

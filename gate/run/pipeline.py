@@ -1,6 +1,5 @@
 """The gate: lock, golden suite, canaries, decision."""
 
-import signal
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from datetime import date
@@ -209,7 +208,6 @@ def _leave_to_merge(decision: Decision, shard: Shard) -> None:
 
 
 def begin(suite: Suite, options: RunOptions, lock: LockCheck) -> RunInfo:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     out = options.out.resolve()
     if suite.layout.evals.resolve() in (out, *out.parents):
         raise Mistake.of("the results would land among the locked files", "choose another --out")

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from gate.model.errors import Mistake
 from gate.store.files import write_whole
+from gate.store.results import parse_stored
 
 
 @dataclass(slots=True)
@@ -34,13 +34,4 @@ def read_calibration(path: Path) -> Calibration | None:
     if not path.is_file():
         return None
     fix = "write it again with 'agent-eval-gate calibrate LABELS --save'"
-    try:
-        return TypeAdapter(Calibration).validate_json(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Mistake.of("not UTF-8", fix, path) from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        if first["loc"] == ("version",) and first["type"] != "missing":
-            raise Mistake.of("a newer release wrote this", "upgrade the gate", path) from None
-        cause = f"not a calibration: {'.'.join(map(str, first['loc']))} {first['msg']}"
-        raise Mistake.of(cause, fix, path) from None
+    return parse_stored(Calibration, path.read_bytes(), str(path), "calibration", fix)

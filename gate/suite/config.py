@@ -82,3 +82,10 @@ def load_config(path: Path) -> tuple[Path, Config]:
     """The project root and the config, for commands that need no cases."""
     file = ConfigFile.read(path)
     return file.layout.root, file.validated()
+
+
+def require_outside_suite(folder: Path, layout: Layout, config: Config) -> None:
+    homes = [layout.evals, *(layout.root / each for each in config.cases or ())]
+    if any(folder.resolve().is_relative_to(home.resolve()) for home in homes):
+        fix = "use a folder such as drafts/; `agent-eval-gate adopt` moves them in"
+        raise Mistake.of("drafts stay outside the locked suite", fix, folder)
