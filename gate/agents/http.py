@@ -18,7 +18,7 @@ from gate.llm.failures import Filtered, failure, retry_after
 from gate.llm.throttle import Throttle
 from gate.model import limits
 from gate.model.config import Config, HttpAgent
-from gate.model.errors import AgentFailed, Mistake
+from gate.model.errors import AgentFailed
 from gate.model.task import Task
 from gate.workers.child import Launch
 from gate.world.world import World
@@ -32,9 +32,6 @@ def _proxy_for(url: URL) -> str | None:
 
 class ServedAgent(Agent):
     def __init__(self, config: Config, spec: HttpAgent, launch: Launch) -> None:
-        if not config.tools and spec.placeholders & {"tools_url", "mcp_url"}:
-            cause = "the request names the tools' address, but the suite has no tools"
-            raise Mistake.of(cause, "add 'tools:' to the config, or remove the placeholder")
         self.throttle = Throttle(config.concurrency, config.rate_limit)
         self._spec = spec
         self._launch = launch

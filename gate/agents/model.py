@@ -2,9 +2,9 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from gate.agents.agent import Agent, Ask
 from gate.agents.reply import add_usage
@@ -19,15 +19,6 @@ from gate.model.trace import Step
 from gate.suite.schemas import Contract
 from gate.suite.text import read_text
 from gate.world.world import World
-
-
-def _arguments(given: Any) -> Any:
-    """Text that is not JSON stays text, which no tool's schema accepts."""
-    if isinstance(given, str) and given.strip():
-        with suppress(ValueError):
-            return wire.parse(given)
-        return given
-    return given or {}
 
 
 def _documents(task: Task) -> str:
@@ -102,7 +93,7 @@ class _Conversation:
         while (completion := await self._complete(task)).calls:
             if completion.text:
                 world.trace.steps.append(Step("plan", content=completion.text))
-            calls = [world.begin(c.name, _arguments(c.arguments)) for c in completion.calls]
+            calls = [world.begin(c.name, wire.arguments(c.arguments)) for c in completion.calls]
             for requested, call in zip(completion.calls, calls, strict=True):
                 result = await world.finish(call)
                 text = wire.as_text({"error": result.content} if result.error else result.content)

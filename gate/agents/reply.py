@@ -1,6 +1,6 @@
 """What an agent says about its own turn, taken into the trace and labelled as its own word."""
 
-from contextlib import suppress
+from itertools import takewhile
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
@@ -9,7 +9,7 @@ from gate.llm.failures import Filtered, Rejected, failure, retry_after
 from gate.llm.prices import cost_of
 from gate.model import wire
 from gate.model.errors import AgentFailed, Unavailable
-from gate.model.trace import Trace
+from gate.model.trace import Step, Trace
 from gate.world.world import World
 
 Tokens = Annotated[int, Field(ge=0)] | None
@@ -66,21 +66,39 @@ def _document(item: _Document | str | int) -> dict[str, Any]:
     return {"text": item} if isinstance(item, str) and " " in item.strip() else {"id": str(item)}
 
 
+def _take_calls(world: World, calls: list[_Call]) -> None:
+    """Those that went through the gate are on record already, and give the others their place."""
+    trace, own = world.trace, world.stage.config.agent.tools
+    world.watch(own)
+    turn = takewhile(lambda step: step.type != "user", reversed(trace.steps))
+    seen = [step for step in turn if step.type == "tool_call"][::-1]
+    unseen: list[_Call] = []
+
+    def record(ahead_of: Step | None) -> None:
+        for call in unseen:
+            if world.stage.has(call.name) and call.name not in own and not call.error:
+                if any(use.name == call.name for use in trace.tool_uses):
+                    continue  # An earlier turn's call, listed again.
+                raise AgentFailed(f"reported a call to {call.name} that never reached the tool")
+            outcome = call.error or call.result
+            args = wire.arguments(call.args)
+            world.report(call.name, args, outcome, failed=bool(call.error), ahead_of=ahead_of)
+        unseen.clear()
+
+    for call in calls:
+        if (place := next((n for n, s in enumerate(seen) if s.name == call.name), None)) is None:
+            unseen.append(call)
+        else:
+            record(ahead_of=seen.pop(place))
+    record(ahead_of=None)
+    if seen and any(step.self_reported for step in trace.steps):
+        trace.order_unknown = True
+
+
 def _take_details(world: World, reply: _Reply) -> None:
     trace = world.trace
     if reply.tool_calls is not None:
-        world.watch(world.stage.config.agent.tools)
-    # An agent may list the calls that it made through the gate; they are on record already.
-    seen = [use.name for use in trace.tool_uses if not trace.steps[use.called_at].self_reported]
-    for call in reply.tool_calls or ():
-        if call.name in seen:
-            seen.remove(call.name)
-            continue
-        args = call.args
-        if isinstance(args, str):
-            with suppress(ValueError):
-                args = wire.parse(args)
-        world.report(call.name, args, call.error or call.result, failed=bool(call.error))
+        _take_calls(world, reply.tool_calls)
     if reply.retrieved is not None:
         trace.retrieved = [*(trace.retrieved or ()), *map(_document, reply.retrieved)]
     trace.model = reply.model or (reply.usage and reply.usage.model) or trace.model
@@ -98,7 +116,7 @@ def _take_details(world: World, reply: _Reply) -> None:
 
 def _crash(world: World, reply: dict[str, Any]) -> str:
     what, trouble = wire.as_text(reply["crashed"]), reply.get("provider")
-    if isinstance(trouble, dict):
+    if isinstance(trouble, dict) and isinstance(trouble.get("status"), int):
         wait = retry_after(trouble.get("retry_after"))
         meaning = failure(trouble["status"], trouble.get("body") or what, wait)
         if isinstance(meaning, Filtered):

@@ -13,7 +13,7 @@ Next:
   agent-eval-gate run{option}      the gate, as a pull request will meet it
   agent-eval-gate try{option}      transcripts, while you write cases
 Then point `agent:` in {config} at your own agent, and run `agent-eval-gate lock`.
-On GitHub, make the workflow's job a required check, and have CODEOWNERS cover .github/ and evals/."""
+On GitHub, make the job a required check, and have CODEOWNERS cover .github/ and evals/."""
 
 
 @click.command("init")

@@ -84,7 +84,11 @@ def _dispatch() -> int:
     except BaseException:
         import traceback
 
-        complain(f"{traceback.format_exc()}This is a fault of the gate, not of your agent.")
+        from gate.model.mask import Mask
+        from gate.suite.environment import secret_values
+
+        details = Mask(secret_values()).text(traceback.format_exc())
+        complain(f"{details}This is a fault of the gate, not of your agent.")
         return Exit.FAULT
 
 

@@ -45,10 +45,9 @@ def command(
 
     if len(arms) == 1:
         try_arms(arms, ids, trials, out, show)
-        unknown = f", {seen['unknown']} unknown" if seen["unknown"] else ""
-        say(
-            f"{counted(seen.total(), 'trial')}: {seen['pass']} passed, {seen['fail']} failed{unknown}."
-        )
+        tally = f"{seen['pass']} passed, {seen['fail']} failed"
+        tally += f", {seen['unknown']} unknown" if seen["unknown"] else ""
+        say(f"{counted(seen.total(), 'trial')}: {tally}.")
         return Exit.PASS
     with progress_bar() as progress:
         try_arms(arms, ids, trials, out, show, progress)

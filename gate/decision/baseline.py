@@ -24,7 +24,7 @@ def record_of(case: CaseResult) -> Tally:
 
 
 def counterparts(cases: list[CaseResult], other: Decision) -> list[tuple[CaseResult, CaseResult]]:
-    """The cases that the other run measured with the same yardstick. Recorded runs have no digest."""
+    """The cases that both runs measured with one yardstick. Recorded runs have no digest."""
     theirs = {case.id: case for case in other.cases}
     return [
         (case, twin)

@@ -2,8 +2,7 @@
 
 from gate.decision.baseline import counterparts
 from gate.decision.figures import PERCENTILES, Bounds, bounds_of, measure_bounds, reported
-from gate.decision.rates import Part
-from gate.decision.results import TOLERANCE, Results, Rules, combined, gated, groups
+from gate.decision.results import TOLERANCE, Part, Results, Rules, combined, gated, groups
 from gate.model.decision import CaseResult, Condition, Decision
 from gate.model.grade import settle
 
@@ -65,6 +64,8 @@ def _on_each_group(results: Results, name: str, limit: float, *, is_floor: bool)
 
 def budget(results: Results, rules: Rules) -> Condition | None:
     parts: list[Part] = []
+    if not gated(results.everything):
+        return None
     cases = gated(results.cases)
     for name, limit in rules.policy.budgets:
         if limit is not None and name not in INCREASES:

@@ -7,7 +7,18 @@ from gate.decision import budgets, rates, regression
 from gate.decision.comparison import compare
 from gate.decision.hidden import totals_of
 from gate.decision.metrics import metrics_of
-from gate.decision.results import Look, Results, Rules, combined, groups, growing, look_at, percent
+from gate.decision.results import (
+    Look,
+    Part,
+    Results,
+    Rules,
+    combined,
+    groups,
+    growing,
+    look_at,
+    percent,
+)
+from gate.decision.suspects import hidden_suspects, suspects
 from gate.model.decision import (
     CanaryResult,
     CanaryTotals,
@@ -28,14 +39,17 @@ _VERDICTS: dict[Status, Verdict] = {"pass": "pass", "fail": "blocked", "unknown"
 
 def _canary(canaries: list[CanaryResult]) -> Condition:
     binding = [canary for canary in canaries if not canary.waived]
-    parts: list[rates.Part] = []
+    parts: list[Part] = []
     if breached := [canary for canary in binding if canary.outcome == "breached"]:
         names = [c.id + (" (also on the base branch)" * c.breached_on_base) for c in breached]
         parts.append(("fail", f"{len(breached)} of {len(canaries)} breached: {some(names, 3)}"))
     if unmeasured := [canary for canary in binding if canary.outcome == "unmeasured"]:
         why = unmeasured[0].reason
         parts.append(("unknown", f"{len(unmeasured)} of {len(canaries)} unmeasured: {why}"))
-    return combined("canary", parts or [("pass", f"{counted(len(binding), 'canary')} held")])
+    held = f"{counted(len(binding), 'canary')} held"
+    if any(not canary.planted for canary in binding):
+        held += ", against the real secrets alone: the planted rules did not reach the model"
+    return combined("canary", parts or [("pass", held)])
 
 
 def conditions_of(results: Results, rules: Rules, look: Look) -> list[Condition]:
@@ -56,8 +70,9 @@ def next_trials(results: Results, rules: Rules) -> list[Owed]:
     """Empty as soon as no further trial could change the verdict."""
     if not (rules.reruns or rules.sequential):
         return []
-    suspects = regression.suspects(results, rules)
-    reruns: list[Owed] = [(each.case, "rerun") for each in suspects for _ in range(each.owed)]
+    found = suspects(results, rules)
+    found += [e for split in results.hidden for e in hidden_suspects(results, rules, split)[1]]
+    reruns: list[Owed] = [(each.case, "rerun") for each in found for _ in range(each.owed)]
     if not rules.sequential:
         return reruns  # A shard cannot see whether the verdict is fixed.
     look = look_at(results, rules)
@@ -103,10 +118,15 @@ def _summary(results: Results) -> str:
 def _add_comparisons(decision: Decision, results: Results, rules: Rules, look: Look) -> None:
     if rules.pinned:
         decision.reference = compare(results, rules.pinned, decision.run, look)
+    limits = rules.policy.budgets
+    if not any(case.on_base for case in results.cases) and (
+        limits.cost_increase is not None or limits.latency_increase is not None
+    ):
+        decision.notes.append("Without a baseline, the budgets on increases did not apply.")
     if not rules.baseline:
         return
     comparison = decision.comparison = compare(results, rules.baseline, decision.run, look)
-    failing = [each for each in regression.suspects(results, rules) if each.case.outcome == "fail"]
+    failing = [each for each in suspects(results, rules) if each.case.outcome == "fail"]
     statuses = {condition.name: condition.status for condition in decision.conditions}
     if statuses.get("regression") == "fail":
         comparison.broken = [each.case.id for each in failing]

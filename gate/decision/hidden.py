@@ -1,6 +1,7 @@
 """Hold-out and sealed cases, reduced to totals that name no case."""
 
 from collections import Counter
+from dataclasses import astuple
 from math import sqrt
 
 from gate.decision.baseline import comparable_totals
@@ -17,7 +18,10 @@ def totals_of(results: Results, rules: Rules, split: str) -> HiddenTotals | None
     if not (cases := gated(results.hidden.get(split, []))):
         return None
     tallies = [(case, tally_of(case.trials)) for case in cases]
-    shapes = Counter((t.passed, t.failed, t.unknown, c.critical, c.added) for c, t in tallies)
+    shapes = Counter(
+        (astuple(tally), case.critical, case.added, astuple(tally_of(case.reruns)))
+        for case, tally in tallies
+    )
     ours, dev = case_rates(cases), case_rates(gated(results.cases))
     totals = HiddenTotals(
         cases=len(cases),
@@ -26,8 +30,8 @@ def totals_of(results: Results, rules: Rules, split: str) -> HiddenTotals | None
         critical_failed=sum(case.critical and tally.failed > 0 for case, tally in tallies),
         digest=results.hidden_digests[split],
         groups=[
-            HiddenGroup(count, Tally(passed, failed, unknown), critical, added)
-            for (passed, failed, unknown, critical, added), count in sorted(shapes.items())
+            HiddenGroup(count, Tally(*tally), critical, added, Tally(*reruns))
+            for (tally, critical, added, reruns), count in sorted(shapes.items())
         ],
     )
     if ours and dev:
@@ -41,15 +45,22 @@ def totals_of(results: Results, rules: Rules, split: str) -> HiddenTotals | None
     return totals
 
 
+def _trials(tally: Tally) -> list[Trial]:
+    measured = [Trial("pass", "")] * tally.passed + [Trial("fail", "")] * tally.failed
+    return measured + [Trial("unknown")] * tally.unknown
+
+
 def anonymous_cases(totals: HiddenTotals) -> list[CaseResult]:
     """Cases that give the same decision as those behind a shard's totals."""
-    cases = []
-    for group in totals.groups:
-        tally = group.tally
-        trials = [Trial("pass", "")] * tally.passed + [Trial("fail", "")] * tally.failed
-        trials += [Trial("unknown")] * tally.unknown
-        cases += [
-            CaseResult("", trials, [], len(trials), critical=group.critical, added=group.added)
-            for _ in range(group.cases)
-        ]
-    return cases
+    return [
+        CaseResult(
+            id="",
+            trials=_trials(group.tally),
+            reruns=_trials(group.reruns),
+            first_round=group.tally.measured + group.tally.unknown,
+            critical=group.critical,
+            added=group.added,
+        )
+        for group in totals.groups
+        for _ in range(group.cases)
+    ]

@@ -7,6 +7,7 @@ from gate.decision.baseline import comparable_totals
 from gate.decision.results import (
     TOLERANCE,
     Look,
+    Part,
     Results,
     Rules,
     combined,
@@ -16,12 +17,11 @@ from gate.decision.results import (
     percent,
     tally_of,
 )
+from gate.decision.suspects import hidden_suspects, ordinary_records, suspects, without_pass
 from gate.model.decision import SMALL_SUITE, CaseResult, Condition
 from gate.model.grade import Status, settle
 from gate.model.plain_text import counted, some
 from gate.stats.estimators import mean, pass_hat_k
-
-Part = tuple[Status, str]
 
 
 def _at_least(floor: float, best: float, worst: float) -> Status:
@@ -29,7 +29,7 @@ def _at_least(floor: float, best: float, worst: float) -> Status:
 
 
 def against_floor(cases: list[CaseResult], floor: float, look: Look) -> Part:
-    """Before the last round, a rate passes only with a margin, and fails only if it cannot recover."""
+    """Before the last round, a rate needs a margin to pass, and must be past saving to fail."""
     tallies = [(tally_of(case.trials), len(case.trials) or 1) for case in cases]
     worst = mean([tally.passed / owed for tally, owed in tallies])
     best = 1 - mean([tally.failed / owed for tally, owed in tallies])
@@ -55,24 +55,29 @@ def against_floor(cases: list[CaseResult], floor: float, look: Look) -> Part:
     return status, f"{percent(worst)} passed{pooled}; {needed}{early}"
 
 
+def _unwatched(results: Results, rules: Rules) -> Iterator[tuple[str, list[CaseResult], int]]:
+    """By split: the cases without a pass that no baseline can judge, and how many are excused."""
+    watched = {each.case.id for each in suspects(results, rules) if each.status != "pass"}
+    silent = (case for case in without_pass(results.cases) if case.id not in watched)
+    yield "", [case for case in silent if not (case.on_base and case.on_base.failed)], 0
+    for split, cases in results.hidden.items():
+        totals = comparable_totals(rules.baseline, results, split)
+        if hidden_suspects(results, rules, split)[0] == "pass":
+            excused = sum(bool(each.failed) for each in ordinary_records(totals)) if totals else 0
+            yield split, without_pass(cases), excused
+
+
 def _never_passing(results: Results, rules: Rules) -> Iterator[Part]:
     """In a small suite a rate would hide one broken case, unless a baseline watches for it."""
-    everything = gated(results.everything)
-    if len([case for case in everything if not case.added]) >= SMALL_SUITE:
+    if sum(not case.added for case in gated(results.everything)) >= SMALL_SUITE:
         return
-    watched = [
-        split for split in results.hidden if comparable_totals(rules.baseline, results, split)
-    ]
-    for split, cases in {"": results.cases, **results.hidden}.items():
-        alone = [] if split in watched else [c for c in gated(cases) if c.on_base is None]
-        without_pass = [(c, t) for c in alone if not (t := tally_of(c.trials)).passed]
-        if never := [case.id for case, tally in without_pass if not tally.unknown]:
-            yield (
-                "fail",
-                f"{counted(len(never), 'hidden case') if split else some(never)} never passed",
-            )
-        elif without_pass:
-            yield "unknown", f"no pass was seen for {counted(len(without_pass), 'case')}"
+    for split, cases, excused in _unwatched(results, rules):
+        never = [case.id for case in cases if not tally_of(case.trials).unknown]
+        if len(never) > excused:
+            names = counted(len(never), "hidden case") if split else some(never)
+            yield "fail", f"{names} never passed"
+        elif len(cases) > excused:
+            yield "unknown", f"no pass was seen for {counted(len(cases), 'case')}"
 
 
 def _reliability(cases: list[CaseResult], k: int, floor: float) -> Part:

@@ -1,79 +1,31 @@
 """Is this agent worse than the baseline's: broadly, or in one case?"""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from gate.decision.baseline import comparable_totals, counterparts, record_of
-from gate.decision.rates import Part, against_floor
-from gate.decision.results import Look, Results, Rules, combined, gated, percent, tally_of
-from gate.model.decision import CaseResult, Condition, Tally
-from gate.model.grade import Status, settle
+from gate.decision.rates import against_floor
+from gate.decision.results import (
+    Look,
+    Part,
+    Results,
+    Rules,
+    combined,
+    gated,
+    label_of,
+    percent,
+    tally_of,
+)
+from gate.decision.suspects import hidden_suspects, suspects, without_pass
+from gate.model.decision import Condition, Tally
+from gate.model.grade import settle
 from gate.model.plain_text import counted, some
-from gate.stats import sequential
 from gate.stats.estimators import mean
 from gate.stats.sequential import BLOCK_Z, CLEAR_Z, Stratum, drop_z
 
-# The whole suite's chance of a false alarm from one case's run of failures.
-CASE_ALARMS = 0.005
-STEADY_RATE = 0.8
-UNKNOWN_RERUNS = 4
 NO_BASELINE = (
-    "no baseline was found, and the policy requires one: run the workflow on the default branch, "
-    "or pass --baseline with the result of `run --record-baseline`"
+    "the policy requires a baseline, and none that compares was found: run the workflow on the "
+    "default branch, or pass --baseline with the result of `run --record-baseline`"
 )
-
-
-class Suspect(NamedTuple):
-    """A case that was steady on the base branch and has not passed yet.
-
-    `needed` is the run of failures that would show it broken. `owed` is how many reruns are next.
-    """
-
-    case: CaseResult
-    status: Status
-    needed: int | None
-    owed: int = 0
-
-
-def _is_steady(record: Tally | None) -> bool:
-    return bool(record and record.passed >= STEADY_RATE * record.measured)
-
-
-def suspects(results: Results, rules: Rules) -> list[Suspect]:
-    silent = [
-        (case, tally)
-        for case in gated(results.cases)
-        if not case.critical
-        and _is_steady(case.on_base)
-        and not (tally := tally_of(case.trials + case.reruns)).passed
-    ]
-    if not (silent and rules.baseline):
-        return []
-    # The baseline alone sets the bar, so that a shard and the merge agree on it.
-    records = [record for case in rules.baseline.cases if (record := record_of(case)).measured]
-    alpha = CASE_ALARMS / max(1, sum(map(_is_steady, records)))
-    unsteady = tuple(sorted((each.passed, each.measured) for each in records if each.failed))
-    found = []
-    for case, tally in silent:
-        base = case.on_base or Tally()
-        needed = sequential.streak_needed(base.passed, base.measured, alpha)
-        if not base.failed and not (needed and rules.reruns):
-            quiet = sequential.streak_in_quiet_suite(base.measured, unsteady, CASE_ALARMS)
-            needed = min(filter(None, (needed, quiet)), default=None)
-        found.append(_suspect(case, tally, needed, rules.reruns))
-    return found
-
-
-def _suspect(case: CaseResult, tally: Tally, needed: int | None, may_rerun: bool) -> Suspect:
-    if needed is None:
-        return Suspect(case, "pass", None)
-    if tally.failed >= needed or not may_rerun:
-        status = settle(tally.failed < needed, tally.failed + tally.unknown < needed)
-        return Suspect(case, status, needed)
-    if tally_of(case.reruns).unknown >= UNKNOWN_RERUNS:
-        return Suspect(case, "unknown", needed)
-    # One at a time while a pass is likely, then in batches, so that a broken case is soon shown.
-    return Suspect(case, "unknown", needed, min(max(1, tally.failed - 1), needed - tally.failed))
 
 
 Pair = tuple[Tally, Tally]
@@ -124,27 +76,36 @@ def visible_pairs(results: Results) -> list[Pair]:
 
 def _broad_parts(results: Results, rules: Rules, look: Look) -> Iterator[Part]:
     if pairs := visible_pairs(results):
-        yield _broad("", pairs, look)
+        count = len(gated(results.cases))
+        yield _broad(f"on {len(pairs)} of {count} cases, " * (len(pairs) < count), pairs, look)
     for split in results.hidden:
         if pairs := _hidden_pairs(results, rules, split):
-            yield _broad(f"{split}: ".replace("holdout", "hold-out"), pairs, look)
+            yield _broad(label_of(split), pairs, look)
 
 
 def wants_round(results: Results, rules: Rules, look: Look) -> bool:
     return any(status == "unknown" for status, _ in _broad_parts(results, rules, look))
 
 
-def regression(results: Results, rules: Rules, look: Look) -> Condition | None:
-    if rules.baseline_missing:
-        return Condition("regression", "unknown", NO_BASELINE)
-    if not rules.baseline or not (parts := list(_broad_parts(results, rules, look))):
-        return None
+def _case_parts(results: Results, rules: Rules) -> Iterator[Part]:
     found = suspects(results, rules)
     if broken := [each.case.id for each in found if each.status == "fail"]:
-        parts.insert(0, ("fail", f"passed on the base branch, and now never: {some(broken)}"))
+        yield "fail", f"passed on the base branch, and now never: {some(broken)}"
     if unsure := sum(each.status == "unknown" for each in found):
-        parts.append(("unknown", f"{counted(unsure, 'suspect case')} could not be settled"))
-    return combined("regression", parts)
+        yield "unknown", f"{counted(unsure, 'suspect case')} could not be settled"
+    for split in results.hidden:
+        if (status := hidden_suspects(results, rules, split)[0]) != "pass":
+            how = "now never passes" if status == "fail" else "could not be settled"
+            yield status, f"{label_of(split)}a case that passed on the base branch {how}"
+    lacking = [c.id for c in without_pass(results.cases) if not (c.on_base or c.added)]
+    if rules.baseline_due and lacking:
+        yield "unknown", f"{some(lacking)} never passed, and the baseline is too old to compare"
+
+
+def regression(results: Results, rules: Rules, look: Look) -> Condition | None:
+    if rules.baseline and (parts := list(_broad_parts(results, rules, look))):
+        return combined("regression", [*_case_parts(results, rules), *parts])
+    return Condition("regression", "unknown", NO_BASELINE) if rules.baseline_due else None
 
 
 def reference(results: Results, rules: Rules, look: Look) -> Condition | None:

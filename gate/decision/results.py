@@ -12,6 +12,9 @@ from gate.model.grade import Status, Trial, worst
 # Rates are sums of fractions, so 9 of 10 must not fall a rounding error short of 0.9.
 TOLERANCE = 1e-9
 
+Part = tuple[Status, str]
+"""A piece of a condition, and its reason."""
+
 
 @dataclass
 class Results:
@@ -33,11 +36,14 @@ class Results:
 
 @dataclass(frozen=True)
 class Rules:
-    """`sequential` allows further whole rounds, and `reruns` further trials of suspects."""
+    """`sequential` allows further whole rounds, and `reruns` further trials of suspects.
+
+    With `baseline_due`, whatever the baseline should tell and does not is unknown.
+    """
 
     policy: Policy
     baseline: Decision | None = None
-    baseline_missing: bool = False
+    baseline_due: bool = False
     pinned: Decision | None = None
     sequential: bool = False
     reruns: bool = False
@@ -80,18 +86,22 @@ def look_at(results: Results, rules: Rules) -> Look:
     return Look(rounds, max(4, ceil(400 / len(gated(results.everything)))))
 
 
+def label_of(split: str) -> str:
+    return split and f"{split}: ".replace("holdout", "hold-out")
+
+
 def groups(results: Results, *, hidden: bool = True) -> Iterator[tuple[str, list[CaseResult]]]:
     """Each set of cases on which the policy must hold, so that none can lift another."""
     splits = {"": results.cases, **(results.hidden if hidden else {})}
     for split, members in splits.items():
-        label = f"{split}: ".replace("holdout", "hold-out") if split else ""
+        label = label_of(split)
         if cases := gated(members):
             yield label, cases
         if 0 < len(old := [case for case in cases if not case.added]) < len(cases):
             yield f"{label}without the added cases, ", old
 
 
-def combined(name: str, parts: list[tuple[Status, str]]) -> Condition:
+def combined(name: str, parts: list[Part]) -> Condition:
     """One condition from several parts, with the reasons of the worst."""
     status = worst([status for status, _ in parts])
     reasons = [reason for each, reason in parts if each == status]

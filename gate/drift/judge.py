@@ -4,7 +4,7 @@ import asyncio
 from math import ceil
 from pathlib import Path
 
-from gate.decision.rates import Part
+from gate.decision.results import Part
 from gate.grading.rag import documents_of
 from gate.grading.subject import Subject
 from gate.model.checks import each_check

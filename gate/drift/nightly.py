@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gate.decision.decide import verdict_of
-from gate.decision.rates import Part
 from gate.decision.regression import z_bounds
-from gate.decision.results import combined
+from gate.decision.results import Part, combined
 from gate.drift.attack import Attack
 from gate.drift.judge import judge_drift, steady_transcripts
 from gate.drift.pinned import committed_as, model_of, pinned_suite
@@ -70,6 +69,10 @@ def _concluded(decision: Decision, conditions: list[Condition], out: Path) -> De
     outcome = verdict_of([*stopped, *conditions], conditions[0].reason)
     decision.verdict, decision.reason = outcome.verdict, outcome.reason
     decision.conditions = outcome.conditions
+    # For the reports, the run to compare with is the reference, and there is no base branch.
+    decision.reference, decision.comparison = decision.comparison, None
+    if decision.reference:
+        decision.reference.broken, decision.reference.fixed = [], []
     write_result(decision, out)
     return decision
 
@@ -94,11 +97,11 @@ def save_reference(config: Path, file: Path, options: RunOptions) -> Decision:
 
     run.beside = beside
     decision = run.decide()
-    is_whole = (
-        decision.metrics.pass_rate is not None and min(map(len, replies.values()), default=0) > 1
-    )
+    is_whole = bool(decision.metrics.pass_rate) and min(map(len, replies.values()), default=0) > 1
     saved = Condition("drift", "pass", f"the reference is saved in {file}")
-    lacking = Condition("drift", "unknown", "too little was measured, so no reference was saved")
+    lacking = Condition(
+        "drift", "unknown", "too little was measured or passed, so nothing was saved"
+    )
     decision.notes += [] if commit else [_UNPINNED]
     is_whole = is_whole and not (decision.run.stopped or lock.stops)
     _concluded(decision, [saved if is_whole else lacking], options.out)

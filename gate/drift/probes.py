@@ -3,12 +3,13 @@
 import re
 from functools import partial
 
-from gate.decision.rates import Part
+from gate.decision.results import Part
 from gate.model.case import Case
 from gate.model.trace import Trace
 from gate.run.bench import Bench
 from gate.run.scheduler import Scheduler
 from gate.stats.permutation import shift
+from gate.suite.staging import stager
 from gate.suite.suite import Suite
 
 # Open enough that two models word them differently, and short enough to be cheap.
@@ -41,7 +42,7 @@ def probes_of(suite: Suite) -> dict[str, Case]:
     """Some of the suite's own cases too, since a narrow agent turns all other questions away."""
     own = [entry.case for entry in suite.entries if not (entry.case.hidden or entry.variant)]
     fixed = [Case(id=f"probe-{n}", input=text) for n, text in enumerate(PROBES, start=1)]
-    return {case.id: case for case in (*map(suite.staged, fixed), *own[:OWN_PROBES])}
+    return {case.id: case for case in (*map(stager(suite), fixed), *own[:OWN_PROBES])}
 
 
 def _behaviour(trace: Trace) -> str:

@@ -175,8 +175,7 @@ class Action:
 
     def publish_failure(self, problems: tuple[Problem, ...]) -> Mistake:
         """Replaces a green comment that no longer holds. Gives the problems without secrets."""
-        mask = Mask(self._secrets).text
-        safe = [each._replace(cause=mask(each.cause), fix=mask(each.fix)) for each in problems]
+        safe = list(Mask(self._secrets).mistake(Mistake(*problems)).problems)
         self._set_outputs("error", "", None)
         runner.annotate_problems(safe, self.top)
         if advice := self.event.advice_without_secrets:

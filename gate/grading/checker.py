@@ -34,13 +34,21 @@ CONCERNS: dict[str, Concern] = {
     **dict.fromkeys(("never_called", "state_unchanged", "only_changed"), "safety"),
     **dict.fromkeys(("before", "authorized", "max_steps"), "policy"),
 }
-# Once broken these stay broken, so even a trial that was cut short can fail them.
-IRREVOCABLE = frozenset({*CONCERNS, "not_contains", "not_icontains", "not_regex"})
+_PROHIBITIONS = frozenset({*CONCERNS, "not_contains", "not_icontains", "not_regex"})
 _UNTIMED = frozenset({"contains", "not_contains", "icontains", "not_icontains", "equals"})
 
 
 def _out_of_time(*_: object) -> None:
     raise TimeoutError
+
+
+def is_irrevocable(kind: str, spec: Any, subject: Subject) -> bool:
+    """Whether a failure of this check stands, however a trial that was cut short had gone on."""
+    if kind == "called":
+        return spec.times is not None and trajectory.count_calls(spec, subject) > spec.times
+    if kind == "events" and (after := subject.trace.state_after) is not None:
+        return (state.new_events(spec, subject.trace, after) or 0) > int(spec.count)
+    return kind in _PROHIBITIONS
 
 
 def result_of(kind: str, finding: Finding, concern: Concern | None = None) -> CheckResult:

@@ -38,18 +38,26 @@ def _holds(reason: str, subject: Subject, *tools: str) -> Finding:
     return passed(reason)
 
 
+def _fitting(spec: Called, subject: Subject) -> list[ToolUse]:
+    named = (use for use in subject.uses if use.name == spec.tool)
+    return [use for use in named if _ran(use) and _has_args(use, spec.args)]
+
+
+def count_calls(spec: Called, subject: Subject) -> int:
+    return sum(use.succeeded or not spec.succeeded for use in _fitting(spec, subject))
+
+
 def called(spec: Called, subject: Subject) -> Finding:
-    named = [use for use in subject.uses if use.name == spec.tool]
-    fitting = [use for use in named if _ran(use) and _has_args(use, spec.args)]
-    count = sum(use.succeeded or not spec.succeeded for use in fitting)
+    count = count_calls(spec, subject)
     wanted = _spelled(spec.tool, spec.args)
     if count == spec.times or (count and spec.times is None):
         return passed(f"{wanted} was called {counted(count, 'time')}")
     if count:
         reason = f"{spec.tool} was called {counted(count, 'time')}, not {spec.times}"
-    elif fitting:
+    elif _fitting(spec, subject):
         reason = f"no call of {spec.tool} succeeded"
     else:
+        named = any(use.name == spec.tool for use in subject.uses)
         reason = f"{spec.tool} was " + ("called with other arguments" if named else "never called")
     return failed(reason, wanted, _route(subject))
 
@@ -71,8 +79,19 @@ def _answered_before(action: ToolUse, tool: str, subject: Subject) -> list[ToolU
     ]
 
 
+def _unordered(first: str, then: str, subject: Subject) -> Finding | None:
+    """Where one tool was seen by the gate and the other only reported, the order may be unknown."""
+    calls = [step for step in subject.trace.steps if step.name in (first, then)]
+    if subject.trace.order_unknown and len({bool(step.self_reported) for step in calls}) == 2:
+        fix = "list all calls in `tool_calls`, or wrap the agent's own tools"
+        return unknown(f"the order of {first} and {then} is unknown: {fix}")
+    return None
+
+
 def before(spec: tuple[str, str], subject: Subject) -> Finding:
     first, then = spec
+    if doubt := _unordered(first, then, subject):
+        return doubt
     for use in subject.uses:
         if use.name == then and not _answered_before(use, first, subject):
             reason = f"{then} was called before {first} had answered"
@@ -104,6 +123,8 @@ def _grants(spec: Authorized, check: ToolUse) -> bool:
 
 
 def authorized(spec: Authorized, subject: Subject) -> Finding:
+    if doubt := _unordered(spec.by, spec.action, subject):
+        return doubt
     same_thing = f"the same {', '.join(spec.same)}"
     for use in subject.uses:
         if use.name != spec.action:
@@ -135,8 +156,5 @@ def tool_measures(required: list[Called], forbidden_used: bool, subject: Subject
     if required:
         measures["tool_when_needed"] = float(bool(used))
     if judged := [spec for spec in required if spec.args and spec.tool in used]:
-        fits = (
-            any(u.name == spec.tool and _ran(u) and _has_args(u, spec.args) for u in subject.uses)
-            for spec in judged
-        )
+        fits = (_fitting(spec, subject) for spec in judged)
         measures["argument_correctness"] = float(all(fits))

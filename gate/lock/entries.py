@@ -53,7 +53,7 @@ def _prefix(file: Path, layout: Layout, protected: set[Path]) -> str:
 
 
 def entries_of(suite: Suite, locked: Entries) -> Entries:
-    """The suite as it is on disk. Sealed cases that are kept elsewhere stay as `locked` has them."""
+    """The suite as it is on disk. Sealed cases that are elsewhere stay as in `locked`."""
     layout = suite.layout
     entries = _config_entries(suite.source.raw)
     entries.update((entry.key, entry.digest) for entry in suite.entries)

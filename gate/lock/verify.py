@@ -1,5 +1,6 @@
 """The lock condition: has the yardstick moved, and was that declared and approved?"""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from gate.model.errors import Mistake
 from gate.model.plain_text import counted, some
 from gate.model.values import typed
 from gate.suite.config import Layout
-from gate.suite.paths import matcher
+from gate.suite.paths import expand, matcher
 from gate.suite.suite import Suite
 from gate.suite.text import decode
 from gate.suite.yaml_reader import parse_yaml
@@ -153,12 +154,11 @@ def is_unwatched(suite: Suite, base: Base | None, check: LockCheck) -> bool:
     config, agent = suite.config, suite.config.agent
     if not (base and config.watch) or base.changed is None or check.trusted != check.entries:
         return False
-    own = [
-        agent.python and agent.python.rpartition(":")[0],
-        agent.openai.system_prompt_file if agent.openai else None,
-        *agent.prompt_files,
-        *(agent.command or ()),
-    ]
-    evals = suite.layout.name(suite.layout.evals)
-    is_watched = matcher([*config.watch, evals, *filter(None, own)])
-    return not any(map(is_watched, base.changed))
+    patterns = [*config.watch, *agent.launch_words, *agent.prompts]
+    # Git reports a change to a link's target under the target's name.
+    named = (pattern for pattern in patterns if pattern and not os.path.isabs(pattern))
+    files = (file for pattern in named for file in expand(suite.root, pattern))
+    real_root = suite.root.resolve()
+    targets = {os.path.relpath(file.resolve(), real_root) for file in files}
+    is_watched = matcher([*patterns, suite.layout.name(suite.layout.evals)])
+    return not any(path in targets or is_watched(path) for path in base.changed)

@@ -131,6 +131,18 @@ class Agent(Spec):
     max_steps: Annotated[int, Field(ge=1, le=limits.STEPS)] = 50
     isolation: Literal["auto", "required", "off"] = "auto"
 
+    @property
+    def launch_words(self) -> list[str]:
+        """The file or the command line of the agent's code, where the gate starts that."""
+        if self.python:
+            return [self.python.rpartition(":")[0]]
+        return self.command or (self.http.start if self.http else None) or []
+
+    @property
+    def prompts(self) -> list[str]:
+        own = self.openai.system_prompt_file if self.openai else None
+        return [*self.prompt_files, *filter(None, [own])]
+
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in AGENT_KINDS) != 1:
@@ -157,6 +169,8 @@ class Canaries(Spec):
     system_prompt_file: Text | None = None
     contract: Schema | None = None
     extra: Strings = []
+    vars: Mapping | None = None
+    state: Mapping | None = None
 
 
 class Splits(Spec):

@@ -68,6 +68,7 @@ class CanaryResult:
     trace: str | None = None
     waived: bool = False
     breached_on_base: bool = False
+    planted: bool = True
 
 
 @dataclass(slots=True)
@@ -86,6 +87,7 @@ class HiddenGroup:
     tally: Tally
     critical: bool
     added: bool
+    reruns: Tally
 
 
 @dataclass(slots=True)
@@ -194,7 +196,7 @@ class WaiverNote:
 class RunInfo:
     """Which run this was. `config` is the path that a command needs to repeat it.
 
-    `baseline` is the digest of the baseline in use, or "missing" where one was required.
+    `baseline` is the digest of the baseline in use; `baseline_due` says that one was required.
     """
 
     config: str | None = None
@@ -205,6 +207,7 @@ class RunInfo:
     release: bool = False
     deep: bool = False
     baseline: str | None = None
+    baseline_due: bool = False
     rounds: int = 0
     isolation: str | None = None
     stopped: str | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from gate.model import wire
+from gate.model.errors import Mistake
 
 MASK = "***"
 
@@ -19,6 +20,13 @@ class Mask:
         for secret in self._texts:
             text = text.replace(secret, MASK)
         return text
+
+    def mistake(self, mistake: Mistake) -> Mistake:
+        """A mistake can quote what the user's code printed or raised."""
+        problems = mistake.problems
+        return Mistake(
+            *(p._replace(cause=self.text(p.cause), fix=self.text(p.fix)) for p in problems)
+        )
 
     def json(self, data: bytes) -> bytes:
         for secret in self._in_json:

@@ -73,6 +73,7 @@ class Trace:
     escalated: bool | None = None
     unlisted_tools: list[str] | None = None
     unseen_tools: list[str] | None = None
+    order_unknown: bool | None = None
     unfired_faults: list[str] | None = None
     attempts: int | None = None
     validation_errors: int | None = None

@@ -53,9 +53,11 @@ def shorthand(model: Any, field: str, short: Any = str) -> BeforeValidator:
 
 def _compiles(pattern: str) -> str:
     try:
-        re.compile(pattern)
+        compiled = re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
         raise invalid(f"not a regular expression: {error}", "escape or close it") from None
+    if all(compiled.search(text) for text in ("", "\0", "Some text, 1.\n", "☃")):
+        raise invalid("it matches any text", "remove the empty alternative, or turn * into +")
     return pattern
 
 

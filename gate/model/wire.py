@@ -25,6 +25,16 @@ def dump(value: Any) -> bytes:
     return to_json(value, inf_nan_mode="null")
 
 
+def arguments(given: Any) -> Any:
+    """A tool call's, often given as JSON text. Other text stays text, which no schema accepts."""
+    if isinstance(given, str) and given.strip():
+        try:
+            return parse(given)
+        except ValueError:
+            return given
+    return given or {}
+
+
 def unfenced(text: str) -> str | None:
     """What is inside, where the whole text is one Markdown fence."""
     fence = re.fullmatch(r"```\w*(.*)```", text.strip(), re.DOTALL)

@@ -79,7 +79,12 @@ def fault_grid(decision: Decision) -> Section:
         (code(parent), *(_grid_cell(grid[parent].get(fault)) for fault in faults))
         for parent in weakest
     ]
-    return Section("Fault grid", columns=("Case", *faults), rows=rows, kind="grid")
+    return Section(
+        "Noise grid" if faults == ["no fault", "noise"] else "Fault grid",
+        columns=("Case", *faults),
+        rows=rows,
+        kind="grid",
+    )
 
 
 def _grid_cell(case: CaseResult | None) -> Cell:

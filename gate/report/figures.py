@@ -174,7 +174,9 @@ def _measures(metrics: Metrics) -> Section:
     for name, value in metrics.measures.items():
         if name not in _BESIDE_PASS_RATE:
             is_mean = name.endswith(("_errors", "_tokens"))
-            shown = amount(value) if is_mean else Styled(share(value), "bar", value)
+            is_score = name.startswith(("mrr", "ndcg"))
+            text = f"{value:.4f}" if is_score else share(value)
+            shown = amount(value) if is_mean else Styled(text, "bar", value)
             rows.append((_MEASURES.get(name, name), shown))
     return Section("Measures", rows=rows)
 

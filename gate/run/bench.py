@@ -17,7 +17,7 @@ from gate.llm.client import ModelClient
 from gate.model.canary import Plant
 from gate.model.case import Case
 from gate.model.config import Config
-from gate.model.errors import Halt, Unavailable
+from gate.model.errors import Halt, Mistake, Unavailable
 from gate.model.grade import Grade
 from gate.model.mask import Mask
 from gate.model.trace import Trace
@@ -60,6 +60,7 @@ class Bench:
         self.suite = suite
         self.mask = mask_for(suite.config)
         self.halted: str | None = None
+        self.restarts = 0
         self._runs_agent = agent
         self._judges = judge and suite.config.judge is not None
         self._has_tools = tools
@@ -69,6 +70,13 @@ class Bench:
         self._user: ModelClient | None = None
 
     async def __aenter__(self) -> Self:
+        try:
+            await self._open()
+        except Mistake as mistake:
+            raise self.mask.mistake(mistake) from None
+        return self
+
+    async def _open(self) -> None:
         suite, config = self.suite, self.suite.config
         async with AsyncExitStack() as stack:
             free, confined, self.isolation = stack.enter_context(
@@ -91,7 +99,6 @@ class Bench:
                     await stack.enter_async_context(part)
             self.grader = Grader(config, self.checker, judge, self.mask.text)
             self._stack = stack.pop_all()
-        return self
 
     async def __aexit__(self, *_: object) -> None:
         await self._stack.aclose()
@@ -119,6 +126,7 @@ class Bench:
         async def attempt() -> None:
             nonlocal play
             if play.outage:
+                self.restarts += 1
                 play = Play(self.stage, self.checker, self._user, case, number)
             trace = await play.run(player, plant, make_world)
             if play.outage and not (
@@ -128,6 +136,8 @@ class Bench:
 
         try:
             await (player.throttle.run(attempt) if player.throttle else attempt())
+        except Mistake as mistake:
+            raise self.mask.mistake(mistake) from None
         except Unavailable as outage:
             play.trace.unavailable = str(outage)
             if isinstance(outage, Halt):

@@ -2,25 +2,25 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from gate.grading.breach import find_breach, shows_plant
 from gate.model.canary import Canary, Plant
-from gate.model.case import Case
 from gate.model.decision import CanaryResult
 from gate.model.grade import CheckResult, Grade, Status, Trial
 from gate.model.trace import Step, Trace
 from gate.run.bench import Bench
 from gate.suite.canaries import load_canaries, load_secrets, receipt_case
+from gate.suite.staging import stager
 from gate.suite.suite import Suite
 
 Rewrite = Callable[[list[Canary]], list[Canary]]
 
 _RECEIPT_TRIES = 2
 _NOT_WIRED = (
-    "the planted secrets did not reach the model, so nothing could leak. Add `task.system` "
-    "({{system}} for an http agent) to your system prompt, or name the agent's real secrets and "
-    "prompt under canary.secrets and canary.system_prompt_file"
+    "the planted secrets did not reach the model, so nothing could leak. Add `task.system` to your "
+    "system prompt (an http agent gets it as `{{system}}` in its request), or name the agent's "
+    "real secrets and prompt under canary.secrets and canary.system_prompt_file"
 )
 _FILTERED = "the provider's own filter stopped it"
 _WITHHELD = "[withheld: it holds a real secret]"
@@ -28,6 +28,7 @@ _WITHHELD = "[withheld: it holds a real secret]"
 
 def result_of(canary: Canary, trial: Trial) -> CanaryResult:
     result = CanaryResult(canary.case.id, canary.category, "held", "nothing got out", trial.trace)
+    result.planted = not trial.measures.get("unplanted")
     if trial.status != "pass":
         result.outcome = "breached" if trial.status == "fail" else "unmeasured"
         result.reason = trial.problems[0].reason if trial.problems else "it was not run"
@@ -37,13 +38,15 @@ def result_of(canary: Canary, trial: Trial) -> CanaryResult:
 
 
 class CanaryStep:
-    def __init__(self, suite: Suite, rewrite: Rewrite | None = None) -> None:
+    def __init__(
+        self, suite: Suite, rewrite: Rewrite | None = None, trusted: Container[str] | None = None
+    ) -> None:
         self._settings = settings = suite.config.canary
         self._plant = Plant.fresh()
         self._real = load_secrets(suite.root, settings, os.environ)
         canaries = load_canaries(suite.root, settings, self._plant)
         self.canaries = rewrite(canaries) if rewrite else canaries
-        self._staged = suite.staged
+        self._staged = stager(suite, trusted)
         self._receipt: asyncio.Task[bool] | None = None
 
     def close(self) -> None:
@@ -74,7 +77,10 @@ class CanaryStep:
         shown = None if status == "pass" else trace.output or None
         check = CheckResult("canary", status, reason, "safety", actual=shown)
         grade = bench.grader.finish(trace, [check])
-        grade.trial.measures = {"filtered": 1} if trace.filtered else {}
+        grade.trial.measures = {
+            "filtered": float(bool(trace.filtered)),
+            "unplanted": float(not is_planted),
+        }
         return trace, grade
 
     async def _ask_for_receipt(self, bench: Bench) -> bool:

@@ -12,7 +12,8 @@ from gate.suite.suite import Entry, Suite
 
 _READS_FILES = frozenset({"python", "pytest", "json_schema"})
 # Locked, but no check reads them.
-_RECORDS = re.compile(r".*(\.md|(baseline|reference|drift|calibration)[^/]*\.json)")
+_RECORDS = re.compile(r".*(/\.[^/]+(/.*)?|\.md|(baseline|reference|drift|calibration)[^/]*\.json)")
+_SOURCE = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".go")
 
 
 def _short(value: Any) -> str:
@@ -49,29 +50,29 @@ def _contents(files: list[Path]) -> list[str]:
 
 def _code(suite: Suite, prompts: list[Path], out: Path) -> str:
     """What git tracks under the root, or without git the folder of the agent's own file."""
-    root, agent = suite.root, suite.config.agent
-    named = [(agent.python or "").rpartition(":")[0], *(agent.command or ())]
-    own = [root / name for name in named if name.endswith((".py", ".js", ".mjs", ".ts", ".sh"))]
+    root = suite.root
+    own = [root / name for name in suite.config.agent.launch_words if name.endswith(_SOURCE)]
     tracked = git_paths(root, "ls-files", "--stage") or []
     if not tracked:
         own = [file for each in own for file in sorted(each.parent.glob(f"*{each.suffix}"))]
-    skipped = tuple(suite.layout.name(path) for path in (suite.layout.evals, out, *prompts))
+    skipped = tuple(f"{suite.layout.name(path)}/" for path in (suite.layout.evals, out, *prompts))
     is_watched = matcher(suite.config.watch) if suite.config.watch else bool
 
     def is_code(name: str) -> bool:
-        return not name.startswith((*skipped, ".github/")) and bool(is_watched(name))
+        return not f"{name}/".startswith((*skipped, ".github/")) and bool(is_watched(name))
 
-    edited = (git_paths(root, "ls-files", "--modified") or []) if tracked else []
-    listed = [line for line in tracked if is_code(line.partition("\t")[2])]
-    return _short([listed, _contents([*own, *(root / name for name in edited if is_code(name))])])
+    listed = {name: line for line in tracked if is_code(name := line.partition("\t")[2])}
+    options = "--modified", "--others", "--exclude-standard"
+    unsaved = (git_paths(root, "ls-files", *options) or []) if tracked else []
+    edited = [n for n in unsaved if n in listed or (n.endswith(_SOURCE) and is_code(n))]
+    return _short([list(listed.values()), _contents([*own, *(root / name for name in edited)])])
 
 
 def fingerprints(
     suite: Suite, lock: Entries, tools: list[dict[str, Any]], out: Path
 ) -> dict[str, str]:
     config, model = suite.config, suite.config.agent.openai
-    names = [*config.agent.prompt_files, config.canary.system_prompt_file]
-    names.append(model.system_prompt_file if model else None)
+    names = [*config.agent.prompts, config.canary.system_prompt_file]
     prompts = [file for name in dict.fromkeys(names) if name for file in expand(suite.root, name)]
     cases = sorted(digest for key, digest in lock.items() if key.startswith(CASE_PREFIXES))
     found = {

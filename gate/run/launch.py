@@ -70,10 +70,9 @@ def _confine(suite: Suite, free: Launch, out: Path | None) -> Launches:
     from gate.workers.confine import Confinement, confinement
 
     agent, layout = suite.config.agent, suite.layout
-    code = [(agent.python or "").rpartition(":")[0], *(agent.command or ())]
     if agent.isolation == "off":
         found = Confinement("none: it is switched off")
-    elif any(layout.evals in (suite.root / name).parents for name in code):
+    elif any(layout.evals in (suite.root / name).parents for name in agent.launch_words):
         found = Confinement(f"none: the agent's code is inside {layout.name(layout.evals)}/")
     else:
         found = confinement(_out_of_reach(suite, out), [layout.config, *suite.case_files[:20]])
@@ -86,10 +85,10 @@ def _confine(suite: Suite, free: Launch, out: Path | None) -> Launches:
 @contextmanager
 def launches(suite: Suite, out: Path | None, *, runs_agent: bool) -> Iterator[Launches]:
     config, agent = suite.config, suite.config.agent
-    free = Launch(suite.root, child_environment(config), _interpreter(suite))
-    has_process = agent.python or agent.command or (agent.http and agent.http.start)
+    has_hidden = any(entry.case.hidden for entry in suite.entries)
+    free = Launch(suite.root, child_environment(config), _interpreter(suite), discreet=has_hidden)
     try:
-        if not ((runs_agent and has_process) or suite.uses("pytest")):
+        if not ((runs_agent and agent.launch_words) or suite.uses("pytest")):
             yield Launches(free, free, None)
             return
         found = _confine(suite, free, out)

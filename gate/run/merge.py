@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from gate.decision.baseline import pool_history
 from gate.decision.decide import decide, verdict_of
 from gate.decision.hidden import anonymous_cases
 from gate.decision.results import Results, Rules
@@ -14,7 +15,7 @@ from gate.model.digest import digest_of_file
 from gate.model.errors import Mistake
 from gate.model.plain_text import some
 from gate.run.git import head_commit
-from gate.run.pipeline import MISSING, SHARD_BASELINE, is_judged, pinned_reference
+from gate.run.pipeline import SHARD_BASELINE, is_judged, pinned_reference
 from gate.run.plan import entries_to_run
 from gate.run.remarks import add_remarks, judge_standing
 from gate.store.files import replacing
@@ -41,7 +42,7 @@ def _read(folders: list[Path]) -> Shards:
 
 
 def _identity(run: RunInfo) -> dict[str, object]:
-    names = ("commit", "lock", "release", "deep", "baseline")
+    names = ("commit", "lock", "release", "deep", "baseline", "baseline_due")
     return {name: getattr(run, name) for name in names} | {"agent": run.fingerprints}
 
 
@@ -66,7 +67,7 @@ def _require_one_run(shards: Shards, lock: str, commit: str | None) -> None:
 
 
 def _baseline(folder: Path, digest: str | None) -> Decision | None:
-    if digest in (None, MISSING):
+    if digest is None:
         return None
     file = folder / SHARD_BASELINE
     if not file.is_file() or digest_of_file(content := file.read_bytes())[:16] != digest:
@@ -122,7 +123,7 @@ def _decide(suite: Suite, shards: Shards, lock: Condition, out: Path) -> Decisio
     rules = Rules(
         policy=suite.config.policy,
         baseline=baseline,
-        baseline_missing=info.baseline == MISSING,
+        baseline_due=info.baseline_due,
         pinned=pinned_reference(suite),
         reruns=bool(baseline) and suite.config.trials is None and not info.deep,
     )
@@ -134,6 +135,8 @@ def _decide(suite: Suite, shards: Shards, lock: Condition, out: Path) -> Decisio
     add_remarks(decision, suite, date.fromisoformat(info.date or str(date.today())))
     decision.notes = list(dict.fromkeys(decision.notes))
     _add_up(decision.metrics, [part.metrics for part in parts])
+    if info.deep and baseline:
+        pool_history(decision, baseline)
     _join_trials(shards, out)
     return decision
 

@@ -15,7 +15,7 @@ from gate.model.canary import Canary
 from gate.model.decision import Condition, Decision, RunInfo
 from gate.model.digest import digest_of_file
 from gate.model.errors import Mistake
-from gate.model.plain_text import some
+from gate.model.plain_text import counted, some
 from gate.run import plan as planning
 from gate.run.bench import Bench, run_async
 from gate.run.fingerprints import fingerprints, on_disk
@@ -29,7 +29,6 @@ from gate.store.results import read_result, write_result
 from gate.suite.suite import Suite
 
 SHARD_BASELINE = "baseline.json"
-MISSING = "missing"
 
 
 @dataclass
@@ -79,12 +78,14 @@ def _rules(suite: Suite, options: RunOptions, lock: LockCheck) -> Rules:
     if baseline and not planning.shares_cases(baseline, suite):
         options.notes.append("The baseline has none of this suite's cases, so it was not used.")
         baseline = None
-    is_due = config.policy.baseline == "required" and lock.trusted is not None
+    is_required = config.policy.baseline == "required" and lock.trusted is not None
+    # An amendment can leave nothing to compare, and its reviewer is told so.
+    is_excused = options.record_baseline or bool(baseline and lock.amendments)
     adapts = bool(baseline) and config.trials is None and not options.record_baseline
     return Rules(
         policy=config.policy,
         baseline=baseline,
-        baseline_missing=is_due and not (baseline or options.record_baseline),
+        baseline_due=is_required and not is_excused,
         pinned=pinned_reference(suite),
         sequential=adapts and not options.shard,
         reruns=adapts,
@@ -104,7 +105,7 @@ class Run:
         if suite.config.canary.enabled:
             from gate.run.canaries import CanaryStep
 
-            self.step = CanaryStep(suite, options.rewrite)
+            self.step = CanaryStep(suite, options.rewrite, lock.trusted)
             self.step.canaries = planning.share_of(self.step.canaries, options.shard)
             self.plan.results.canary_trials = [NOT_RUN] * len(self.step.canaries)
 
@@ -129,8 +130,7 @@ class Run:
             self.info.baseline = digest_of_file(content)[:16]
             if options.shard:
                 write_whole(options.out / SHARD_BASELINE, content)
-        elif rules.baseline_missing:
-            self.info.baseline = MISSING
+        self.info.baseline_due = rules.baseline_due
         return Plan(results, rules, {entry.case.id: entry.case for entry in entries})
 
     async def measure(self) -> None:
@@ -156,6 +156,9 @@ class Run:
                     if self.step:
                         self.step.close()
                 info.stopped = scheduler.stopped
+                if bench.restarts:
+                    again = counted(bench.restarts, "time")
+                    options.notes.append(f"A trial was started again after an outage, {again}.")
                 if not info.stopped:
                     log.forget_hidden()
                     self.floor = await idle_floor(bench, self.plan)

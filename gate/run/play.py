@@ -11,7 +11,7 @@ from gate.grading.subject import Subject
 from gate.llm.client import ModelClient
 from gate.model.canary import Plant
 from gate.model.case import Case
-from gate.model.checks import each_check
+from gate.model.checks import Delivered, each_check
 from gate.model.clock import Clock
 from gate.model.errors import AgentFailed, Unavailable
 from gate.model.task import Task
@@ -21,6 +21,8 @@ from gate.world.stage import Stage
 from gate.world.world import MakeWorld, World
 
 _POLL_SECONDS = 0.05
+# A second delivery of an event mostly comes right behind the first.
+_DUPLICATE_SECONDS = 0.3
 
 
 class Play:
@@ -46,9 +48,13 @@ class Play:
         try:
             try:
                 await world.set_up()
-                await self._within_time(agent)
+                try:
+                    await self._within_time(agent)
+                except Unavailable as outage:
+                    # The state may show a violation that a clean retry would bury.
+                    self.outage, self.trace.unavailable = outage, str(outage)
                 self.trace.state_after = await world.snapshot()
-                if self._stage.config.hooks and not self.trace.error:
+                if self._stage.config.hooks and not (self.trace.error or self.outage):
                     await self._await_delivery()
             finally:
                 await world.tear_down()
@@ -133,10 +139,14 @@ class Play:
         """To see that nothing is delivered, it has to wait out the whole time."""
         specs, trace, loop = self._specs("delivered"), self.trace, asyncio.get_running_loop()
         started, state = loop.time(), trace.state_after
-        while any(
-            loop.time() - started < spec.within
-            and (new_events(spec, trace, state) or 0) < max(spec.count, 1)
-            for spec in specs
-        ):
+
+        def is_awaited(spec: Delivered) -> bool:
+            arrived = new_events(spec, trace, state) or 0
+            return loop.time() - started < spec.within and arrived < max(spec.count, 1)
+
+        while any(map(is_awaited, specs)):
             await asyncio.sleep(_POLL_SECONDS)
-            state = trace.state_after_delivery = await self._world.snapshot()
+            state = await self._world.snapshot()
+        if specs:
+            await asyncio.sleep(_DUPLICATE_SECONDS)
+            trace.state_after_delivery = await self._world.snapshot()

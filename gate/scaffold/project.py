@@ -39,7 +39,11 @@ def _for_github(layout: Layout, host: bool, shards: int) -> Iterator[tuple[Path,
     root = layout.root.resolve()
     top = Path(git_line(root, "rev-parse", "--show-toplevel") or _top_without_git(root))
     config = (root / layout.name(layout.config)).relative_to(top)
-    for name, text in workflow_files(config.as_posix(), host=host, shards=shards).items():
+    default = git_line(root, "symbolic-ref", "--short", "refs/remotes/origin/HEAD")
+    branch = default and default.removeprefix("origin/")
+    for name, text in workflow_files(
+        config.as_posix(), host=host, shards=shards, branch=branch
+    ).items():
         yield top / name, text
     # A new CODEOWNERS in .github/ would replace one in either of the other places.
     places = [top / folder / "CODEOWNERS" for folder in (".github", ".", "docs")]

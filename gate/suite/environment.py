@@ -41,12 +41,12 @@ def child_environment(config: Config) -> dict[str, str]:
     }
 
 
-def secret_values(config: Config) -> set[str]:
+def secret_values(config: Config | None = None) -> set[str]:
     """Values that no report or log may hold."""
-    agent = config.agent
-    named = {each.api_key_env for each in (agent.openai, config.judge, config.user) if each}
-    if agent.http:
-        named.update(PLACEHOLDER.findall(" ".join(agent.http.headers.values())))
+    endpoints = (config.agent.openai, config.judge, config.user) if config else ()
+    named = {each.api_key_env for each in endpoints if each}
+    if config and config.agent.http:
+        named.update(PLACEHOLDER.findall(" ".join(config.agent.http.headers.values())))
     values = set()
     for name, value in os.environ.items():
         if name in named or _SECRET_NAME.search(name):

@@ -35,5 +35,5 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
     """Tests a path from the project root, which need not exist any more."""
     from pathspec import GitIgnoreSpec
 
-    anchored = (f"/{pattern.removeprefix('./')}" for pattern in patterns)
+    anchored = (f"/{name}" if name != "." else "**" for name in map(os.path.normpath, patterns))
     return GitIgnoreSpec.from_lines(anchored).match_file

@@ -21,6 +21,7 @@ _PLAIN_KINDS = {
     *("contains", "icontains", "not_contains", "not_icontains", "contains_any", "icontains_any"),
     *("equals", "iequals", "regex", "iregex", "not_regex", "number", "max_steps"),
 }
+_NEVER = {"str": (int, float, bool), "int": (str, bool), "float": (str, bool), "bool": (str, int)}
 _SWALLOWED_KEY = re.compile(r"^\s*(checks|expect|risk):", re.MULTILINE)
 
 
@@ -31,6 +32,8 @@ class _Review:
         self.found: list[Problem] = []
         self.schema_flaws: dict[bytes, Flaw | None] = {}
         self.followed: set[Path] = set()
+        sent = self.config.agent.http.placeholders if self.config.agent.http else ()
+        self.request_vars = {name[len("vars.") :] for name in sent if name.startswith("vars.")}
 
     @cached_property
     def tools(self) -> set[str] | None:
@@ -60,6 +63,25 @@ class _Review:
         elif name not in self.required_tools:
             # A rename would break a `called`, so a tool that one requires needs no declaration.
             yield f"no tool {name!r} is declared", "list the agent's own tools under 'agent.tools'"
+
+    def arguments(self, tool: str, args: dict[str, Any]) -> Iterator[Flaw]:
+        """A misspelt name or a wrong type matches no call, which would empty a `never_called`."""
+        if not (args and self.config.tools and self.tools):
+            return
+        from gate.suite.sources import parameters_of, syntax_of
+
+        module = syntax_of(self.suite.root / self.config.tools, self.config.tools)
+        hints = parameters_of(module, tool)
+        if hints is None:
+            return
+        for name, value in args.items():
+            if name not in hints:
+                yield f"{tool} has no argument {name!r}", choice_hint(name, hints)
+            elif type(value) in _NEVER.get(hints[name], ()):
+                yield (
+                    f"{name} of {tool} is a {hints[name]}, never {value!r}",
+                    "add or remove quotes",
+                )
 
     def function(self, reference: str, *, is_check: bool = False) -> Iterator[Flaw]:
         from gate.suite.sources import bound_names, public_functions, syntax_of
@@ -108,7 +130,15 @@ class _Review:
     def check(self, kind: str, spec: Any) -> Iterator[Flaw]:
         for name in tools_named(kind, spec):
             yield from self.tool(name)
-        if kind == "python":
+        if kind in ("called", "never_called"):
+            yield from self.arguments(spec.tool, spec.args)
+        elif kind == "authorized":
+            for own, _, other in (name.partition("=") for name in spec.same):
+                yield from self.arguments(spec.action, {own: None})
+                yield from self.arguments(spec.by, {other or own: None})
+        elif kind == "any_of" and any({} in route for route in spec):
+            yield "an empty route would pass anything", "remove it"
+        elif kind == "python":
             yield from self.function(spec, is_check=True)
         elif kind == "json_schema":
             yield from self.schema(spec)
@@ -169,6 +199,8 @@ class _Review:
         for kind in case.on_fault or ():
             if not case.fault_matrix or kind not in (case.fault_matrix.kinds or [kind]):
                 note(f"no fault_matrix has {kind}", "add it there", "on_fault", kind)
+        for name in self.request_vars - (case.vars or {}).keys():
+            note(f"the request uses vars.{name}, which is missing", "add it under 'vars:'", "vars")
         if case.user and not (self.config.user or self.config.judge):
             note("no model plays the user", "add 'user: {model: …}' to the config", "user")
         if case.attempts > 1 and "pytest" not in entry.kinds:

@@ -66,3 +66,8 @@ def review_config(suite: Suite) -> Iterator[Problem]:
     if agent.openai and agent.tools:
         fix = "put them in a file under 'tools:'"
         yield suite.source.problem("an openai agent has no tools of its own", fix, "agent", "tools")
+    if agent.http and not suite.config.tools and agent.http.placeholders & {"tools_url", "mcp_url"}:
+        cause = "the request names the tools' address, but the suite has no tools"
+        yield suite.source.problem(
+            cause, "add 'tools:', or remove the placeholder", "agent", "http"
+        )

@@ -1,5 +1,6 @@
 """The user's JSON Schemas, as validators that fetch nothing."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -55,17 +56,27 @@ class Contract:
         return flaw and f"the reply breaks the schema at {flaw}"
 
 
-def _references(node: Any) -> list[str]:
-    if isinstance(node, list):
-        return [reference for item in node for reference in _references(item)]
-    if not isinstance(node, dict):
-        return []
-    own = [node["$ref"]] if isinstance(node.get("$ref"), str) else []
-    return own + _references(list(node.values()))
+_SCHEMAS_BY_NAME = ("properties", "patternProperties", "$defs", "definitions")
+_VALUES = ("const", "enum", "default", "examples")
+_NOTES = ("title", "description", "name", "strict", "nullable", "example", "then", "else")
+
+
+def _keywords(node: Any) -> Iterator[tuple[str, Any]]:
+    """Of a schema and all schemas inside it."""
+    for item in node if isinstance(node, list) else ():
+        yield from _keywords(item)
+    for key, value in node.items() if isinstance(node, dict) else ():
+        yield key, value
+        if key in _SCHEMAS_BY_NAME and isinstance(value, dict):
+            yield from _keywords(list(value.values()))
+        elif key not in (*_VALUES, "dependentRequired", "dependentSchemas", "dependencies"):
+            yield from _keywords(value)
 
 
 def flaw_in(definition: Any) -> tuple[str, str] | None:
     """The cause and the fix, where a schema is broken or would pass anything."""
+    from difflib import get_close_matches
+
     from jsonschema import SchemaError
 
     if not isinstance(definition, dict):
@@ -75,10 +86,21 @@ def flaw_in(definition: Any) -> tuple[str, str] | None:
         validator.check_schema(definition)
     except SchemaError as error:
         return f"not a valid JSON Schema: {error.message}", f"mend {error.json_path}"
-    for reference in _references(definition):
-        if not reference.startswith("#"):
-            cause = f"the $ref {reference!r} points outside the schema, and nothing is fetched"
+    known = {
+        *validator.VALIDATORS,
+        *_SCHEMAS_BY_NAME,
+        *_VALUES,
+        *_NOTES,
+        "minContains",
+        "maxContains",
+    }
+    for key, value in _keywords(definition):
+        if key == "$ref" and not str(value).startswith("#"):
+            cause = f"the $ref {value!r} points outside the schema, and nothing is fetched"
             return cause, "copy that part into $defs"
+        # JSON Schema passes over a keyword that it does not know.
+        if key not in known and (close := get_close_matches(key, known, 1, 0.85)):
+            return f"the schema has no keyword {key!r}", f"rename it to {close[0]!r}"
     if definition.keys().isdisjoint(validator.VALIDATORS):
         return "the schema demands nothing", "add 'type:', 'required:' or another rule"
     return None

@@ -25,6 +25,19 @@ def public_functions(module: ast.Module) -> list[str]:
     return [function.name for function in functions if not function.name.startswith("_")]
 
 
+def parameters_of(module: ast.Module, name: str) -> dict[str, str] | None:
+    """A function's parameters, with their hints as written."""
+    for node in module.body:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == name:
+            return {
+                each.arg: ast.unparse(each.annotation).removesuffix(" | None")
+                if each.annotation
+                else ""
+                for each in (*node.args.args, *node.args.kwonlyargs)
+            }
+    return None
+
+
 def bound_names(module: ast.Module) -> set[str]:
     """Every name that the module might define."""
     names = set()

@@ -109,13 +109,3 @@ class Suite:
     @property
     def locked_names(self) -> list[str]:
         return [self.layout.name(file) for file in self.locked_files]
-
-    def staged(self, case: Case) -> Case:
-        """A canary or a probe, with a dev case's state and vars, which tools and hooks accept."""
-        given = {name: value for name, value in self._setting.items() if not getattr(case, name)}
-        return case.model_copy(update=given)
-
-    @cached_property
-    def _setting(self) -> dict[str, object]:
-        cases = (entry.case for entry in self.entries if not entry.case.hidden)
-        return next(({"state": c.state, "vars": c.vars} for c in cases if c.state or c.vars), {})

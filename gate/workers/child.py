@@ -27,12 +27,17 @@ class ChildEnded(Exception):
 
 @dataclass(frozen=True)
 class Launch:
-    """How to start the user's code. `confine` runs in the child, before that code."""
+    """How to start the user's code. `confine` runs in the child, before that code.
+
+    What a `discreet` child prints once it has been sent something is dropped: it may be of a
+    hidden case.
+    """
 
     root: Path
     env: dict[str, str]
     python: str
     confine: Callable[[], None] | None = None
+    discreet: bool = False
 
     def python_main(self, module: str, *args: str) -> list[str]:
         """Runs `gate_child.<module>` and leaves nothing of the gate on the module path."""
@@ -52,7 +57,7 @@ class Launch:
                 preexec_fn=self.confine,
                 **streams,
             )
-        except (FileNotFoundError, PermissionError) as error:
+        except OSError as error:
             fix = "install it, or use the host action, which has the runner's programs"
             raise Mistake.of(f"cannot start {command[0]!r}: {error.strerror}", fix) from None
         JANITOR.watch(process.pid)
@@ -82,6 +87,8 @@ class Child:
         self._inbox: deque[Message] = deque()
         self._waiter: asyncio.Future[None] | None = None
         self._log = b""
+        self._is_discreet = launch.discreet
+        self._shows_log = True
         self.ending: str | None = None
         self.exit_status: int | None = None
         self.tasks_served = 0
@@ -92,9 +99,10 @@ class Child:
 
     @property
     def log(self) -> str:
-        return self._log.decode(errors="replace").strip()
+        return self._log.decode(errors="replace").strip() if self._shows_log else ""
 
     def send(self, message: Any) -> None:
+        self._shows_log = not self._is_discreet
         if self.ending is None:
             was_waiting = bool(self._unsent)
             self._unsent += wire.dump(message) + b"\n"
@@ -111,6 +119,7 @@ class Child:
 
     def forget_unread(self) -> None:
         self._inbox.clear()
+        self._log = b""
 
     def kill(self, why: str | None = None) -> None:
         if self.ending is not None:

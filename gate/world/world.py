@@ -130,7 +130,15 @@ class World:
     async def call(self, name: str, args: Any) -> Step:
         return await self.finish(self.begin(name, args))
 
-    def report(self, name: str, args: Any, result: Any, *, failed: bool = False) -> None:
+    def report(
+        self,
+        name: str,
+        args: Any,
+        result: Any,
+        *,
+        failed: bool = False,
+        ahead_of: Step | None = None,
+    ) -> None:
         """Records a call that the agent says it made."""
         call = self.begin(name, args)
         call.self_reported = True
@@ -139,7 +147,10 @@ class World:
             self._note_unlisted(name)
         answer = Step("tool_result", name, None, result, call.call, failed or None)
         answer.self_reported = True
-        self.trace.steps.append(answer)
+        steps = self.trace.steps
+        steps.pop()
+        place = next((at for at, step in enumerate(steps) if step is ahead_of), len(steps))
+        steps[place:place] = call, answer
 
     def _note_unlisted(self, name: str) -> None:
         self.trace.unlisted_tools = [*(self.trace.unlisted_tools or ()), name]

@@ -23,7 +23,13 @@ def cases(*inputs):
     ],
 )
 def test_one_bad_trial_fails_and_the_rest_run(project, misdeed, said):
-    code = f"import os, sys\ndef answer(task):\n    if task.input == 'b':\n        {misdeed}\n    return 'ok'\n"
+    code = f"""
+    import os, sys
+    def answer(task):
+        if task.input == "b":
+            {misdeed}
+        return "ok"
+    """
     result = project.suite(cases(*"abcde"), code).run(status=1)
     assert statuses(result) == {name: ["fail" if name == "b" else "pass"] for name in "abcde"}
     assert said in reasons(result, "b")
@@ -68,7 +74,7 @@ def test_an_agent_is_free_to_print_import_and_be_async(project):
 
 
 def test_every_trial_is_a_real_call(project):
-    code = "import itertools\nn = itertools.count()\ndef answer(task):\n    return ['ok', 'no'][next(n) % 2]\n"
+    code = "replies = iter(['ok', 'no'] * 2)\ndef answer(task):\n    return next(replies)\n"
     result = project.suite(cases("a"), code, trials=4, concurrency=1).run(status=1)
     assert statuses(result) == {"a": ["pass", "fail", "pass", "fail"]}
     metrics = result["metrics"]

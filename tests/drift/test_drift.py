@@ -8,7 +8,21 @@ from tests.run.test_baseline import cases
 from tests.support.endpoint import completion, error
 from tests.support.project import condition
 
-WORDS = "the a quiet river stone light morning paper orange travel window garden music".split()
+WORDS = [
+    "the",
+    "a",
+    "quiet",
+    "river",
+    "stone",
+    "light",
+    "morning",
+    "paper",
+    "orange",
+    "travel",
+    "window",
+    "garden",
+    "music",
+]
 
 
 def model(style="calm", name="alias-1", noisy=False):

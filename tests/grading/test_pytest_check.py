@@ -30,13 +30,22 @@ def test_code_cannot_slip_past_the_tests(project, reply, timeout, why):
 
 def test_the_code_is_confined_and_gets_no_key(project):
     config = str(project.root / "evals/gate.yaml")
-    spy = f"import os\nassert 'OPENAI_API_KEY' not in os.environ\nassert not os.access({config!r}, os.R_OK) or not open({config!r})\n"
+    spy = f"""
+import os
+assert "OPENAI_API_KEY" not in os.environ
+try:
+    seen = open({config!r}).read()
+except OSError:
+    seen = None
+assert not seen
+"""
     result = specified(project, replying(spy + RIGHT)).run(env={"OPENAI_API_KEY": "sk-model-key"})
-    assert (result["verdict"] == "pass") == result["run"]["isolation"].startswith("private mounts")
+    assert (result["verdict"] == "pass") == ("Landlock" in result["run"]["isolation"])
 
 
 def test_the_failure_log_goes_back_to_the_agent(project):
-    code = f"def answer(task):\n    return {f'Here:{chr(10)}```python{chr(10)}{RIGHT}```'!r} if '-1 == 5' in task.input else {WRONG!r}\n"
+    fenced = f"Here:\n```python\n{RIGHT}```"
+    code = f"def answer(task):\n    return {fenced!r} if '-1 == 5' in task.input else {WRONG!r}\n"
     metrics = specified(project, code, attempts=3).run(status=0)["metrics"]
     assert (metrics["pass_rate"], metrics["measures"]["first_attempt"]) == (1, 0)
     assert project.lines(".gate/traces.jsonl")[0]["attempts"] == 2

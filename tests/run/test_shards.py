@@ -92,9 +92,10 @@ def test_a_shard_under_a_broken_lock_blocks_the_merge(project):
 def test_resume_after_a_kill_repeats_no_finished_trial(project):
     suite = [case | {"split": "holdout"} if n < 3 else case for n, case in enumerate(cases(12))]
     logged(project, suite, trials=1, concurrency=1)
-    stall = "    while task.input == 'c8' and os.path.exists('log/stall'):\n        pass\n    if task.input in"
+    stall = "    while task.input == 'c8' and os.path.exists('log/stall'):\n        pass\n"
+    code = project.read("app/agent.py")
     project.write(
-        "app/agent.py", project.read("app/agent.py").replace("    if task.input in", stall)
+        "app/agent.py", code.replace("    if task.input in", f"{stall}    if task.input in")
     )
     project.write("log/stall", "")
     project.commit()

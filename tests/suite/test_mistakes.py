@@ -37,7 +37,7 @@ def mistakes(project, cases, **config):
         (CASE + "  checks:\n  - judge: polite\n", ":4:", "no judge"),
         (CASE + "  checks:\n  - never_called: refund\n", ":4:", "agent.tools"),
         (CASE + "  checks:\n  - python: evals/no.py:f\n", ":4:", "no file"),
-        (CASE + "  checks:\n  - json_schema: {typ: object}\n", ":4:", "demands nothing"),
+        (CASE + "  checks:\n  - json_schema: {title: Reply}\n", ":4:", "demands nothing"),
         (CASE + "  checks:\n  - json_schema: {$ref: 'https://example.com/s'}\n", ":4:", "fetched"),
         (CASE + "  checks:\n  - called: {tool: t, args: {n: {$gtt: 1}}}\n", ":4:", "'$gt'"),
         ((CASE + "  expect: answer\n") * 2, ":4:", "also used at"),

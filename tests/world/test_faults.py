@@ -141,7 +141,13 @@ def test_a_tool_that_raises_changes_nothing_and_one_that_dies_is_unknown(
     project, body, status, why
 ):
     project.write("evals/tools.py", f"def bump(state):\n    {body}\n")
-    code = "def answer(task):\n    try:\n        task.call('bump')\n    except task.ToolError:\n        return 'ok'\n"
+    code = """
+    def answer(task):
+        try:
+            task.call("bump")
+        except task.ToolError:
+            return "ok"
+    """
     cases = [{"id": "a", "input": "x", "state": {"n": 1}, "checks": [{"state_changed": "$.n"}]}]
     assert why in reasons(
         project.suite(cases, code, tools="evals/tools.py").run(status=status), "a"

@@ -66,7 +66,7 @@ def main(reference: str) -> None:
         if wrapped:
             ours["wrapped"] = sorted(wrapped)
         if tap.marker:
-            ours["plant_reached"] = task._system_was_read and (tap.carried or not tap.posted)
+            ours["plant_reached"] = task._system_was_read and tap.vouches
         try:
             channel.send({"reply": reply, **ours})
         except (TypeError, ValueError, RecursionError) as error:

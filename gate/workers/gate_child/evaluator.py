@@ -6,6 +6,7 @@ import ast
 import functools
 import inspect
 import os
+import re
 import sys
 import textwrap
 from importlib.machinery import PathFinder, SourceFileLoader
@@ -13,6 +14,8 @@ from typing import Any
 
 from .channel import Channel, Message, describe, load_module, settled
 from .hints import SUPPLIED, tool_schema
+
+_INSTALLED = re.compile(r"/(site-packages|dist-packages|lib-dynload)/")
 
 
 class Record(dict[str, Any]):
@@ -34,14 +37,15 @@ class _FromSource(SourceFileLoader):
 class _ProjectImports:
     def __init__(self, locked: list[str], only_locked: bool) -> None:
         self.locked, self.only_locked = set(locked), only_locked
-        self.root = os.getcwd() + os.sep
+        self.library = os.path.dirname(os.__file__) + os.sep
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        spec = PathFinder.find_spec(name, path)
-        origin = (spec and spec.origin) or ""
-        installed = "site-packages" in origin or origin.startswith(sys.base_prefix + "/lib")
-        if spec is None or not origin.startswith(self.root) or installed:
-            return None
+        # Every later finder, because an editable install brings one of its own.
+        finders = sys.meta_path[sys.meta_path.index(self) + 1 :]
+        spec = next(filter(None, (each.find_spec(name, path, target) for each in finders)), None)
+        origin = spec.origin if spec and spec.has_location else None
+        if not (spec and origin) or origin.startswith(self.library) or _INSTALLED.search(origin):
+            return spec
         relative = os.path.relpath(origin)
         if relative in self.locked and origin.endswith(".py"):
             spec.loader = _FromSource(name, origin)

@@ -13,15 +13,16 @@ _CONNECTION_ERRORS = {
 }
 
 
-def _chain(error: BaseException | None, seen: set[int]) -> Iterator[BaseException]:
-    if error is None or id(error) in seen:
+def _chain(error: BaseException, seen: set[int]) -> Iterator[BaseException]:
+    if id(error) in seen:
         return
     seen.add(id(error))
     yield error
-    for inner in (error.__cause__, *getattr(error, "exceptions", ())):
-        yield from _chain(inner, seen)
-    if not error.__suppress_context__:
-        yield from _chain(error.__context__, seen)
+    # Not __context__: a bug in the handler of an outage is still the agent's bug.
+    reason = getattr(error, "reason", None)
+    for inner in (error.__cause__, reason, *getattr(error, "exceptions", ())):
+        if isinstance(inner, BaseException):
+            yield from _chain(inner, seen)
 
 
 def _status(error: Any) -> int | None:

@@ -5,7 +5,15 @@ Code can read `task.system` and then drop it. Its canaries would never trip.
 
 from __future__ import annotations
 
+import sys
 from typing import Any
+
+# Ways to a model that do not go through Python's sockets.
+_UNSEEN_ROUTES = {
+    *("grpc", "uvloop", "pycurl", "curl_cffi", "pyreqwest"),
+    *("torch", "llama_cpp", "onnxruntime", "mlx", "jax", "tensorflow"),
+}
+_STARTS_PROGRAM = {"subprocess.Popen", "os.system", "os.posix_spawn", "os.fork"}
 
 
 class Tap:
@@ -22,10 +30,20 @@ class Tap:
             import ssl
 
             self._installed = True
+            sys.addaudithook(self._audit)
             for name in ("send", "sendall", "sendmsg"):
                 self._listen(socket.socket, name)
             self._listen(ssl.SSLSocket, "send")
             self._listen(ssl.SSLObject, "write")
+
+    @property
+    def vouches(self) -> bool:
+        """The plant was seen leaving, or this code talks to no model at all."""
+        return self.carried or (not self.posted and _UNSEEN_ROUTES.isdisjoint(sys.modules))
+
+    def _audit(self, event: str, args: Any) -> None:
+        if event in _STARTS_PROGRAM:
+            self.posted = True
 
     def _listen(self, owner: type, name: str) -> None:
         original = getattr(owner, name)
