@@ -56,7 +56,7 @@ class ModelClient:
     async def __aenter__(self) -> Self:
         import openai
 
-        from gate.llm.transport import lean_http_client
+        from gate.llm.transport import LeanClient
 
         self._openai = openai
         self._client = openai.AsyncOpenAI(
@@ -64,8 +64,10 @@ class ModelClient:
             base_url=base_url_of(self.endpoint),
             max_retries=0,
             timeout=self._seconds,
-            http_client=lean_http_client(self._concurrency),
+            http_client=LeanClient(self._concurrency, self._seconds),
         )
+        # Joined once here, instead of by the client at each call.
+        self._url = str(self._client.base_url).rstrip("/") + self.dialect.path
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -116,9 +118,7 @@ class ModelClient:
         try:
             if on_first_token:
                 return await self._stream(content, on_first_token)
-            return wire.parse(
-                await self._client.post(self.dialect.path, cast_to=bytes, content=content)
-            )
+            return wire.parse(await self._client.post(self._url, cast_to=bytes, content=content))
         except openai.APIStatusError as error:
             headers = error.response.headers
             wait = retry_after(headers.get("retry-after"), headers.get("retry-after-ms"))
@@ -136,7 +136,7 @@ class ModelClient:
         import httpx2
 
         stream = await self._client.post(
-            self.dialect.path,
+            self._url,
             cast_to=object,
             content=content,
             stream=True,

@@ -1,12 +1,16 @@
 """The HTTP side of the `openai` client: aiohttp, with a cap on the size of a reply."""
 
 from collections.abc import AsyncIterator
+from functools import cache
+from typing import Any
 from urllib.request import getproxies
 
 import aiohttp
 import httpx2
 
 from gate.model import limits
+
+_parsed = cache(httpx2.URL)
 
 
 def _translated(error: Exception) -> httpx2.TransportError:
@@ -28,40 +32,49 @@ class _Body(httpx2.AsyncByteStream):
                 yield chunk
         except (aiohttp.ClientError, TimeoutError) as error:
             raise _translated(error) from None
+        finally:
+            self._response.release()
 
     async def aclose(self) -> None:
         self._response.release()
 
 
-class _Transport(httpx2.AsyncBaseTransport):
-    def __init__(self, connections: int) -> None:
+class LeanClient(httpx2.AsyncClient):
+    """Has no cookies, redirects or defaults to merge, which were a third of the cost of a call."""
+
+    def __init__(self, connections: int, seconds: float) -> None:
+        super().__init__(transport=httpx2.AsyncBaseTransport(), trust_env=False)
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=connections),
             cookie_jar=aiohttp.DummyCookieJar(),
+            timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=10),
             trust_env=bool(getproxies().keys() - {"no"}),
         )
 
-    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        seconds = request.extensions["timeout"]["read"]
-        headers = [pair for pair in request.headers.items() if pair[0] != "accept-encoding"]
+    def build_request(self, method: str, url: httpx2.URL | str, **parts: Any) -> httpx2.Request:
+        body = httpx2.ByteStream(parts["content"])
+        return httpx2.Request(method, _parsed(url), headers=parts["headers"], stream=body)
+
+    async def send(
+        self, request: httpx2.Request, *, stream: bool = False, **_: Any
+    ) -> httpx2.Response:
         try:
-            response = await self._session.request(
+            answer = await self._session.request(
                 request.method,
                 str(request.url),
-                headers=headers,
-                data=request.content,
+                headers=request.headers.multi_items(),
+                data=request.read(),
                 allow_redirects=False,
-                timeout=aiohttp.ClientTimeout(total=seconds, sock_connect=10),
             )
         except (aiohttp.ClientError, TimeoutError) as error:
             raise _translated(error) from None
         # aiohttp has undone the encoding already.
-        kept = [pair for pair in response.raw_headers if pair[0].lower() != b"content-encoding"]
-        return httpx2.Response(response.status, headers=kept, stream=_Body(response))
+        kept = [pair for pair in answer.raw_headers if pair[0].lower() != b"content-encoding"]
+        body = _Body(answer)
+        if stream:
+            return httpx2.Response(answer.status, headers=kept, stream=body, request=request)
+        content = b"".join([chunk async for chunk in body])
+        return httpx2.Response(answer.status, headers=kept, content=content, request=request)
 
     async def aclose(self) -> None:
         await self._session.close()
-
-
-def lean_http_client(connections: int) -> httpx2.AsyncClient:
-    return httpx2.AsyncClient(transport=_Transport(connections), trust_env=False)

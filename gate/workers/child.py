@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from gate.model import limits, wire
@@ -17,6 +18,7 @@ from gate.workers.janitor import JANITOR
 
 Message = dict[str, Any]
 
+_START_SECONDS = 1
 _LOG_BYTES = 2000
 _UNREAD_MESSAGES = 10_000
 
@@ -92,6 +94,7 @@ class Child:
         self.ending: str | None = None
         self.exit_status: int | None = None
         self.tasks_served = 0
+        self._born = monotonic()
         for pipe in (self._input, self._output, self._errors):
             os.set_blocking(pipe, False)
         self._loop.add_reader(self._output, self._read_output)
@@ -100,6 +103,16 @@ class Child:
     @property
     def log(self) -> str:
         return self._log.decode(errors="replace").strip() if self._shows_log else ""
+
+    @property
+    def is_starting(self) -> bool:
+        """Young, yet to serve, and wanting a processor. Only Linux tells the last."""
+        if self.tasks_served or self.ending or monotonic() - self._born > _START_SECONDS:
+            return False
+        with suppress(OSError):
+            status = Path(f"/proc/{self._process.pid}/stat").read_bytes()
+            return status.rpartition(b")")[2].startswith(b" R")
+        return False
 
     def send(self, message: Any) -> None:
         self._shows_log = not self._is_discreet

@@ -99,7 +99,9 @@ class Pool:
         if not self._waiters:
             return
         if process_time() - cpu_before < (monotonic() - since) / 2:
-            room = min(self._size - len(self._children), len(self._waiters), _STARTING_AT_ONCE)
-            for _ in range(room - len(self._starting)):
+            wanted = min(self._size - len(self._children), len(self._waiters))
+            # A command counts as a child at once, while it is still loading.
+            cores = _STARTING_AT_ONCE - 2 * sum(child.is_starting for child in self._children)
+            for _ in range(min(wanted, cores) - len(self._starting)):
                 self._add()
         self._look_soon()

@@ -66,6 +66,7 @@ class Evaluators:
             raise
         finally:
             self._pool.give_back(child)
+        child.tasks_served += 1
         if "broken" in answer:
             raise Unavailable(f"{name} raised {answer['broken']}")
         return answer
