@@ -15,6 +15,7 @@ from gate.github.posts import Posts
 from gate.github.repository import Repository, path_in, top_of
 from gate.github.runs import EARLIER, Runs
 from gate.github.untested import untested
+from gate.lock.verify import verify
 from gate.model.decision import Condition, Decision
 from gate.model.errors import Mistake, Problem
 from gate.model.mask import Mask
@@ -22,7 +23,7 @@ from gate.model.workflow_names import workflow_name
 from gate.report.markdown import markdown
 from gate.run.pipeline import RunOptions, run_gate
 from gate.run.plan import Shard
-from gate.store.log import clear_trials, clear_verdict
+from gate.store.log import HIDDEN, clear_trials, clear_verdict
 from gate.store.results import RESULT, write_result
 from gate.suite.environment import SHORTEST_SECRET, secret_values
 from gate.suite.load import read_suite
@@ -69,8 +70,8 @@ class Action:
         if inputs.mode == "drift":
             return self._drift(inputs)
         try:
-            decision = self._standing(repository, shard) or (
-                self._merge(suite, inputs)
+            decision = self._standing(inputs, repository, shard) or (
+                self._merge(suite, inputs, repository)
                 if inputs.mode == "merge"
                 else self._gate(suite, inputs, repository, shard)
             )
@@ -96,13 +97,27 @@ class Action:
             options.base = base_at(commit, event, repository, self.api, suite)
         baselines = Baselines(repository, self.runs, inputs.release, options.notes)
         options.baseline = baselines.at(commit or repository.head, inputs.baseline)
-        return run_gate(suite, options)
+        try:
+            return run_gate(suite, options)
+        finally:
+            # No job resumes, and the folder is uploaded: it holds hidden cases' outcomes.
+            (self.out / HIDDEN).unlink(missing_ok=True)
 
-    def _merge(self, suite: Suite, inputs: Inputs) -> Decision:
+    def _merge(self, suite: Suite, inputs: Inputs, repository: Repository) -> Decision:
         from gate.run.merge import merge_shards
 
+        event, api = self.event, self.api
+        # Shards that were not repeated saw the reviews and the base branch of an earlier day.
+        commit = base_commit(event, repository, api, []) if event.attempt > 1 else None
+        lock = verify(suite, base_at(commit, event, repository, api, suite)) if commit else None
         folders = sorted(file.parent for file in inputs.shards.rglob(RESULT))
-        return merge_shards(suite, folders, self.out)
+        decision = merge_shards(suite, folders, self.out)
+        if lock and lock.condition.status == "fail" and decision.verdict == "pass":
+            others = (each for each in decision.conditions if each.name != "lock")
+            decision.conditions = [lock.condition, *others]
+            blocked = verdict_of(decision.conditions)
+            decision.verdict, decision.reason = blocked.verdict, blocked.reason
+        return decision
 
     def _drift(self, inputs: Inputs) -> Decision:
         from gate.drift.nightly import check_drift
@@ -117,17 +132,18 @@ class Action:
             raise Mistake.of("no drift reference yet", f"run `{save}`, amend and commit", reference)
         return check_drift(self.config, reference, RunOptions(self.out), attack=inputs.attack)
 
-    def _standing(self, repository: Repository, shard: Shard | None) -> Decision | None:
+    def _standing(
+        self, inputs: Inputs, repository: Repository, shard: Shard | None
+    ) -> Decision | None:
         """A remark or a new title should neither cost a run nor roll the dice again."""
         event = self.event
-        is_talk = event.name == "pull_request_review" or event.payload.get("action") == "edited"
-        if not is_talk or event.is_retargeted or event.attempt > 1:
+        if not event.is_talk or event.is_retargeted or event.attempt > 1:
             return None
         try:
             decision = self.runs.standing_verdict(repository.head)
         except GitHubError:
             return None
-        if decision is None:
+        if decision is None or (inputs.release and not decision.run.release):
             return None
         clear_trials(self.out)
         if shard:

@@ -1,6 +1,7 @@
 """For each event: is the right commit checked out, and which commit is it compared with?"""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import quote
 
@@ -41,10 +42,14 @@ def base_commit(event: Event, repository: Repository, api: Api, notes: list[str]
         return None
     if event.name == "merge_group":
         return str(event.payload["merge_group"]["base_sha"])
+    if pull and event.attempt > 1:
+        # A re-run keeps its event, although the base branch may have been changed since.
+        pull = replace(pull, base_branch=api.get(f"pulls/{pull.number}")["base"]["ref"])
     if pull and repository.head != pull.head:
         # The event's own base.sha can lag behind the commit that was merged.
         parent = repository.parents[0]
-        if event.is_retargeted and _against_tip(api, pull.base_branch, parent)[1]:
+        may_be_stale = event.is_talk or event.attempt > 1
+        if may_be_stale and _against_tip(api, pull.base_branch, parent)[1]:
             cause = "the checkout is still a merge with the former base branch"
             raise Mistake.of(cause, "push a commit, or close and reopen the pull request")
         return parent

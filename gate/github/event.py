@@ -97,6 +97,11 @@ class Event:
         return self.name in BRANCH_EVENTS and self.ref == f"refs/heads/{self.default_branch}"
 
     @property
+    def is_talk(self) -> bool:
+        """A review or an edit, for which GitHub makes no fresh test merge."""
+        return self.name == "pull_request_review" or self.payload.get("action") == "edited"
+
+    @property
     def is_retargeted(self) -> bool:
         return "base" in (self.payload.get("changes") or {})
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gate.model.errors import Mistake, choice_hint
-from gate.suite.environment import SHORTEST_SECRET
+from gate.suite.environment import SHORTEST_SECRET, is_withheld
 
 _MODES = ("auto", "gate", "drift", "merge")
 
@@ -37,6 +37,10 @@ def take_token() -> str:
     for variable, value in list(os.environ.items()):
         if variable in names or (len(token) >= SHORTEST_SECRET and token in value):
             _forget(variable)
+        elif is_withheld(variable):
+            # Another token may be a model's key. Set afresh, it no longer shows in /proc.
+            _forget(variable)
+            os.environ[variable] = value
     return token
 
 

@@ -80,7 +80,14 @@ class Runs:
 
     def standing_verdict(self, commit: str) -> Decision | None:
         """The last verdict on this very merge, where no review and no date can have altered it."""
-        last = next((run for run in self._on_head if run["event"] in PULL_EVENTS), None)
+        # Shards and their merge must choose alike, whatever has been set off between them.
+        runs = (run for run in self._on_head if run["conclusion"] or run["id"] < self.event.run_id)
+        # The list is by creation, but a re-run of an older run is the later word.
+        last = max(
+            (run for run in runs if run["event"] in PULL_EVENTS),
+            key=lambda run: run.get("run_started_at", ""),
+            default=None,
+        )
         if not last or last["conclusion"] not in ("success", "failure"):
             return None
         result = self.result_of(last)

@@ -1,4 +1,7 @@
+import json
+
 from tests.support.github import refusal
+from tests.support.github_jobs import RUN_ID
 from tests.support.project import condition
 
 REVIEW = "pull_request_review"
@@ -111,3 +114,39 @@ def test_a_tag_on_the_default_branch_needs_no_base(hub, project, weaken):
     project.commit()
     run = hub.job("push", tagged, "refs/tags/v2").run(0, release="true").result["run"]
     assert run["release"] and not run["deep"]
+
+
+def test_a_new_title_repeats_the_run_that_started_last(hub):
+    merge = hub.propose()
+    head = hub.pulls[7]["head"]["sha"]
+    green = hub.pull_job(merge).run(0)
+    red = {"result.json": json.dumps(green.result | {"verdict": "blocked"})}
+    rerun = {"conclusion": "failure", "run_started_at": "2027-01-02T12:00:00Z"}
+    hub.add_run(head, red, event="pull_request", **rerun)
+    hub.add_run(head, green.artifact, event=REVIEW, run_started_at="2027-01-02T11:00:00Z")
+    hub.pull_job(merge, action="edited").run(1)
+
+
+def test_a_verdict_without_the_sealed_cases_does_not_stand_for_a_release(hub):
+    merge = hub.propose()
+    job = hub.pull_job(merge).run(0)
+    hub.add_run(hub.pulls[7]["head"]["sha"], job.artifact, event="pull_request")
+    assert hub.pull_job(merge, REVIEW).run(0, release="true").result["run"]["release"]
+
+
+def test_a_run_that_begins_between_shards_and_merge_turns_nothing_red(hub):
+    merge = hub.propose()
+    head = hub.pulls[7]["head"]["sha"]
+    hub.add_run(head, hub.pull_job(merge).run(0).artifact, event="pull_request")
+    job = hub.pull_job(merge, REVIEW).run(0, shard="1/1", out=".gate-shards/part.1")
+    hub.add_run(head, event="pull_request", conclusion=None, id=RUN_ID + 1)
+    job.run(0, mode="merge")
+
+
+def test_repeating_the_merge_job_alone_does_not_revive_a_dismissed_approval(hub, weaken):
+    weaken()
+    job = hub.pull_job(hub.propose())
+    hub.review("ben")
+    job.run(0, shard="1/1", out=".gate-shards/part.1").run(0, mode="merge")
+    hub.reviews[0][1]["state"] = "DISMISSED"
+    assert "awaiting" in lock_of(job.run(1, {"GITHUB_RUN_ATTEMPT": "2"}, mode="merge"))

@@ -1,3 +1,4 @@
+from gate.store.log import HIDDEN
 from tests.support.github import BOT, Answer, person, refusal
 from tests.support.github_jobs import RUN_ID, TOKEN
 from tests.support.project import Project, condition
@@ -91,6 +92,31 @@ def test_a_merge_with_the_former_base_is_refused(hub, project):
     changes = {"base": {"ref": {"from": "lax"}}}
     job = hub.pull_job(hub.merge("lax", "topic"), action="edited", changes=changes)
     assert "former base branch" in job.run(2).text
+    for later in ({"action": "edited"}, {"event": "pull_request_review"}):
+        assert "former base branch" in hub.pull_job(hub.merge("lax", "topic"), **later).run(2).text
+
+
+def test_a_run_from_before_the_base_was_changed_cannot_be_repeated(hub, project, weaken):
+    hub.branch("lax")
+    weaken(amend=False)
+    project.commit()
+    hub.branch("topic", "lax")
+    hub.propose()
+    hub.pulls[7]["base"]["ref"] = "lax"
+    again = {"GITHUB_RUN_ATTEMPT": "2"}
+    job = hub.pull_job(hub.merge("lax", "topic")).run(0, again)
+    job.run(0, shard="1/1", out=".gate-shards/part.1")
+    hub.pulls[7]["base"]["ref"] = "main"
+    for mode in ("gate", "merge"):
+        assert "former base branch" in job.run(2, again, mode=mode).text
+
+
+def test_a_stopped_run_uploads_no_outcome_of_a_hold_out_case(hub, project, cases):
+    costly = "def answer(task):\n    return {'output': task.input, 'usage': {'cost': 1}}\n"
+    hidden = [case | {"split": "holdout"} for case in cases]
+    project.suite(hidden, costly, max_cost=0.5, concurrency=1).commit()
+    job = hub.pull_job(hub.propose()).run(3)
+    assert not (job.workspace.root / ".gate" / HIDDEN).exists()
 
 
 def test_without_a_key_a_fork_and_dependabot_are_told_the_safe_way(hub, project, cases, endpoint):
@@ -175,6 +201,8 @@ def test_the_token_reaches_no_code_of_the_users_and_no_key_a_comment(hub, projec
     }
     seen = hub.pull_job(hub.propose()).run(0, env).workspace.read("seen")
     assert "GITHUB_EVENT_NAME" in seen and TOKEN not in seen
+    others = {"GITHUB_TOKEN": "ghs_another0123456789", "GH_TOKEN": "ghp_another0123456789"}
+    assert "another0123" not in hub.pull_job(hub.propose()).run(0, others).workspace.read("seen")
     project.write("app/agent.py", "import os\nraise ValueError(os.environ['OPENAI_API_KEY'])")
     job = hub.pull_job(hub.propose()).run(2, env)
     assert "ValueError" in hub.comment and "sk-1234" not in hub.comment + job.text + job.summary
