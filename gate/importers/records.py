@@ -33,6 +33,10 @@ CHUNK = limits.MEBIBYTE
 DEEPEST = 200
 
 
+class BrokenOff(Problem):
+    """The reader gave up here, so there is no telling how many records the file still holds."""
+
+
 def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
@@ -48,7 +52,7 @@ def read_records(path: Path, unreadable: Report) -> Iterator[Record]:
         with path.open("rb") as raw:
             file = io.BufferedReader(gzip.GzipFile(fileobj=raw)) if _is_gzip(raw) else raw
             if file.peek(2).startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-                unreadable(Problem("not UTF-8: it is UTF-16", "save the file as UTF-8", name, 1))
+                unreadable(BrokenOff("not UTF-8: it is UTF-16", "save the file as UTF-8", name, 1))
                 return
             if file.peek(3).startswith(BOM_UTF8):
                 file.read(len(BOM_UTF8))
@@ -64,7 +68,7 @@ def read_records(path: Path, unreadable: Report) -> Iterator[Record]:
                 yield from _Stream(chain(head, chunks), 1).records(name, unreadable)
     except (OSError, EOFError, zlib.error) as error:
         cause = f"cannot be read to its end: {getattr(error, 'strerror', None) or error}"
-        unreadable(Problem(cause, "check the path, or export the file again", name))
+        unreadable(BrokenOff(cause, "check the path, or export the file again", name))
 
 
 def _is_gzip(file: io.BufferedReader) -> bool:
@@ -160,7 +164,7 @@ class _Stream:
             detail = detail.decode(errors="replace") if isinstance(detail, bytes) else str(detail)
             cause = f"not valid JSON from here on: {detail.splitlines()[0]}"
             fix = "mend the file or export it again, as JSON or JSON lines in UTF-8"
-            unreadable(Problem(cause, fix, name, self.line))
+            unreadable(BrokenOff(cause, fix, name, self.line))
 
     def _inside(self, depth: int) -> Iterator[tuple[str, Any]]:
         if depth > DEEPEST:

@@ -23,13 +23,17 @@ def read_runs(
     paths: Iterable[Path], unreadable: Callable[[Problem], None]
 ) -> Iterator[RecordedRun]:
     """Whole runs come in the files' order. Runs made of spans follow, once all files are read."""
+    read: set[Path] = set()
     with closing(SpanStore()) as store:
         for path in paths:
             files = files_in(path)
             if not files:
                 unreadable(Problem("the folder holds no file", "check the path", str(path)))
             for file in files:
-                yield from _read_file(file, store, unreadable)
+                # A file may be named twice, or both by itself and through its folder.
+                if (real := file.resolve()) not in read:
+                    read.add(real)
+                    yield from _read_file(file, store, unreadable)
         for name, line, spans in store.traces():
             try:
                 run = run_of(spans)

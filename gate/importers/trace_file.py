@@ -1,13 +1,16 @@
 """`import traces`: any recorded runs, written as the gate's own traces."""
 
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass, field
+from gzip import GzipFile
 from pathlib import Path
 
 from gate.importers.recorded import run_adapter
-from gate.importers.records import Report
+from gate.importers.records import BrokenOff, Report
 from gate.importers.runs import read_runs
 from gate.model.errors import Mistake, Problem
+from gate.model.plain_text import counted, some
 from gate.model.wire import clip
 from gate.store.files import replacing
 
@@ -27,13 +30,18 @@ def import_traces(paths: list[Path], out: Path, report: Report) -> Imported:
     if any(out.resolve().is_relative_to(path.resolve()) for path in paths):
         cause = "--out is among the files to read"
         raise Mistake.of(cause, "write to another place, so that no source is lost", out)
-    imported = Imported()
+    imported, broken = Imported(), list[str]()
 
     def unreadable(problem: Problem) -> None:
         imported.unreadable += 1
+        if isinstance(problem, BrokenOff):
+            broken.append(str(problem.file))
         report(problem)
 
-    with replacing(out) as file:
+    with (
+        replacing(out) as raw,
+        GzipFile(out, "wb", fileobj=raw) if out.suffix == ".gz" else nullcontext(raw) as file,
+    ):
         for run in read_runs(paths, unreadable):
             file.write(run_adapter().dump_json(run, exclude_none=True, warnings=False) + b"\n")
             imported.traces += 1
@@ -44,4 +52,8 @@ def import_traces(paths: list[Path], out: Path, report: Report) -> Imported:
         if not imported.traces:
             fix = "give files in one of the formats of docs/importing.md"
             raise Mistake.of("no trace could be read, so nothing was written", fix)
+    if broken:
+        # Nothing in the written file tells a later `grade` or `release` that a part is missing.
+        cause = f"holds {counted(imported.traces, 'trace')}, and lacks the rest of {some(broken)}"
+        raise Mistake.of(cause, "export that again, or leave it out", out)
     return imported

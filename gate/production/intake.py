@@ -8,6 +8,7 @@ from typing import Any
 
 from gate.grading.checker import CONCERNS
 from gate.importers.fields import record_failure
+from gate.importers.records import BrokenOff
 from gate.importers.runs import read_runs
 from gate.model import wire
 from gate.model.checks import each_check
@@ -23,8 +24,6 @@ from gate.suite.canaries import load_secrets
 
 MOST_NAMED = 10
 SECRET = "secret"
-# The reader gave up on these files, so there is no telling how many runs they hold.
-_GAVE_UP = ("cannot be read to its end", "not valid JSON from here on", "not UTF-8")
 
 
 @dataclass
@@ -43,7 +42,7 @@ class Intake:
             yield run
 
     def _note(self, problem: Problem) -> None:
-        gave_up = problem.cause.startswith(_GAVE_UP)
+        gave_up = isinstance(problem, BrokenOff)
         self.unreadable += 1
         self.cut_short += gave_up
         if gave_up or len(self.named) < MOST_NAMED:

@@ -1,3 +1,4 @@
+import gzip
 import json
 
 import pytest
@@ -26,6 +27,13 @@ def test_a_refused_import_leaves_the_old_file(project, source, cause):
     project.write("t.jsonl", '{"output": "old"}')
     assert cause in project.gate("import", "traces", source, "--out", "t.jsonl", status=2).stderr
     assert project.read("t.jsonl") == '{"output": "old"}'
+
+
+def test_a_file_that_breaks_off_is_no_whole_import(project):
+    project.write("in.json", '[\n{"case": 1, "passed": true},\n{"case": 2, "pass')
+    outcome = project.gate("import", "traces", "in.json", "--out", "t.jsonl.gz", status=2)
+    assert "holds 1 trace, and lacks the rest of in.json" in outcome.stderr
+    assert json.loads(gzip.decompress((project.root / "t.jsonl.gz").read_bytes()))["case"] == "1"
 
 
 @pytest.mark.slow
