@@ -47,6 +47,11 @@ def _rate_gaps(control: Tally, candidate: Tally) -> tuple[Gap, Gap]:
     return RateGap(most, least), RateGap(fewest, greatest)
 
 
+def _free_of_errors(arm: Signals) -> dict[str, Tally]:
+    unharmed = arm.unchecked_in
+    return {name: Tally(unharmed[name], size(t) - unharmed[name]) for name, t in arm.slices.items()}
+
+
 def _points(margin: float) -> str:
     return f"{margin * 100:g} point{'' if margin == 0.01 else 's'}"
 
@@ -90,13 +95,14 @@ class _Rollout:
         is_checked = [bool(arm.outcomes.passed) or not arm.unchecked for arm in self.arms]
         if self.is_in_both("pass_rate", "pass_rate", is_checked):
             self.rate("pass_rate", outcomes, margin, _SIGNALS)
-            self.slices()
+            self.slices([arm.slices for arm in self.arms])
         elif not any(is_checked) and any(arm.total > arm.unchecked for arm in self.arms):
             # With nothing to check, a crash or an outage still shows.
             unharmed = [
                 Tally(arm.unchecked, arm.runs - arm.unchecked, arm.unreadable) for arm in self.arms
             ]
             self.rate("free_of_errors", unharmed, margin, _SIGNALS)
+            self.slices([_free_of_errors(arm) for arm in self.arms])
 
     def is_rare(self, tallies: list[Tally]) -> bool:
         shares = (
@@ -104,11 +110,11 @@ class _Rollout:
         )
         return all(high < self.margins.min_slice_share for _, high in shares)
 
-    def slices(self) -> None:
-        names = sorted({name for arm in self.arms for name in arm.slices})
+    def slices(self, sides: list[dict[str, Tally]]) -> None:
+        names = sorted({name for side in sides for name in side})
         if names == [NO_SLICE]:
             return
-        slices = {name: [arm.slices.get(name, Tally()) for arm in self.arms] for name in names}
+        slices = {name: [side.get(name, Tally()) for side in sides] for name in names}
         rare = [tallies for tallies in slices.values() if self.is_rare(tallies)]
         if len(rare) > 1:
             slices[RARE] = [_summed(side) for side in zip(*rare, strict=True)]

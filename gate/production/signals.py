@@ -62,8 +62,8 @@ class Signals:
     safety: Tally = field(default_factory=Tally)
     amounts: dict[str, Sketch] = field(default_factory=lambda: {n: Sketch() for n in AMOUNTS})
     slices: dict[str, Tally] = field(default_factory=dict)
+    unchecked_in: Counter[str] = field(default_factory=Counter)
     failed_checks: Counter[str] = field(default_factory=Counter)
-    unchecked: int = 0
     unreadable: int = 0
 
     @property
@@ -74,11 +74,16 @@ class Signals:
     def runs(self) -> int:
         return self.total - self.unreadable
 
+    @property
+    def unchecked(self) -> int:
+        return self.unchecked_in.total()
+
     def add(self, seen: Observation) -> None:
         count(self.outcomes, seen.status)
         count(self.safety, seen.safety)
-        count(self._slice(seen.slice or NO_SLICE), seen.status)
-        self.unchecked += seen.unchecked
+        group = self._slice(seen.slice or NO_SLICE)
+        count(self.slices[group], seen.status)
+        self.unchecked_in[group] += seen.unchecked
         for name, value in zip(AMOUNTS, (seen.latency, seen.ttft, seen.cost), strict=True):
             if value is not None:
                 self.amounts[name].add(value)
@@ -90,12 +95,12 @@ class Signals:
         self.outcomes.unknown += records
         self.safety.unknown += records
 
-    def _slice(self, name: str) -> Tally:
+    def _slice(self, name: str) -> str:
         if name not in self.slices:
             if self.most_slices is not None and len(self.slices) >= self.most_slices:
                 name = OTHER_SLICES
             self.slices.setdefault(name, Tally())
-        return self.slices[name]
+        return name
 
     def figures(self) -> dict[str, Any]:
         """For the JSON result. A percentile is the upper of its two bounds."""

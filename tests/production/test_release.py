@@ -1,3 +1,4 @@
+import gzip
 import random
 
 import pytest
@@ -81,6 +82,31 @@ def test_crashes_show_where_no_run_is_labelled(project):
     runs = [{"latency": 1}] * 1000
     crashing = runs[:800] + [{"latency": 1, "error": "KeyError"}] * 200
     assert standing(release(project, runs, crashing, status=1))["free_of_errors"] == "fail"
+
+
+def test_crashes_on_one_slice_show_where_no_run_is_labelled(project):
+    runs = [{"latency": 1, "slice": "other"}] * 4550 + [{"latency": 1, "slice": "refunds"}] * 450
+    crashing = runs[:-120] + [runs[-1] | {"error": "KeyError"}] * 120
+    assert standing(release(project, runs, crashing, status=1))["slice refunds"] == "fail"
+    release(project, runs, runs, status=0)
+
+
+def test_a_file_that_is_named_twice_counts_once(project):
+    write_runs(project, "a.jsonl", arm(1))
+    twice = write_runs(project, "b/runs.jsonl", [{"passed": True}] * 150)
+    project.gate("release", "--control", "a.jsonl", "--candidate", "b", "--candidate", twice)
+    assert result(project, "release")["candidate"]["runs"] == 150
+
+
+@pytest.mark.parametrize(
+    "content", [gzip.compress(b'{"passed": true}\n')[:-9], b'[\n{"passed"', "{}".encode("utf-16")]
+)
+def test_a_file_that_breaks_off_never_promotes(project, content):
+    for name in ("a.jsonl", "b/whole.jsonl"):
+        write_runs(project, name, [{"passed": True}] * 1000)
+    project.write("b/broken.json", content)
+    project.gate("release", "--control", "a.jsonl", "--candidate", "b", status=3)
+    assert standing(result(project, "release")) == {"pass_rate": "pass", "input": "unknown"}
 
 
 def test_one_file_cannot_be_both_arms(project):
