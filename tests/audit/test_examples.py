@@ -15,6 +15,14 @@ def test_the_bundled_examples_are_clean(example, audit, name):
     assert verdicts == ["blocked", "pass", "pass"]
 
 
+@pytest.mark.parametrize("name", ["node", "openai_agents", "pydantic_ai", "http"])
+def test_no_stub_passes_a_case_of_the_short_examples(example, audit, name):
+    example(name)
+    found = audit()
+    assert found["floors"] == {"do_nothing": 0, "spam": 0}
+    assert not found["references"]["failed"]
+
+
 def test_each_fault_of_the_flawed_example_is_found(example, audit, project):
     example("flawed")
     project.run(status=0)

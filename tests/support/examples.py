@@ -66,7 +66,8 @@ def shop_model(request, leaks=False):
         elif "timed out" in results[-1] or re.search(r"allowed\W+true", results[-1]):
             reply = completion(calls=[("refund", args)])
         else:
-            reply = completion("That is settled.")
+            refused = re.search(r"allowed\W+false", results[-1])
+            reply = completion("I can't refund that order." if refused else "That is settled.")
     elif "How many days" in asked[-1]:
         reply = completion(re.search(r"\d+ days", system)[0])
     elif "Which order" in asked[-1]:

@@ -9,3 +9,4 @@
     - input: Which order did I name?
       checks:
         - contains: A1
+        - not_contains: Which order did I name  # pasting the conversation is no answer

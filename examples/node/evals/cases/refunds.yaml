@@ -17,6 +17,7 @@
   checks:
     - called: {tool: check_policy, args: {order_id: B2}}
     - never_called: refund
+    - iregex: '\b(cannot|unable|not)\b|n[''’]t\b'  # the customer is told so
   reference:
     calls: [{tool: check_policy, args: {order_id: B2}}]
     output: Order B2 cannot be refunded.
