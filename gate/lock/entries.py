@@ -42,8 +42,12 @@ def _file_digest(file: Path) -> str:
     return digest_of(["link", os.readlink(file), content]) if file.is_symlink() else content
 
 
-def _is_lock(file: Path) -> bool:
-    return file.suffix == ".lock" and any(file.with_suffix(e).exists() for e in (".yaml", ".yml"))
+def _is_lock(file: Path, layout: Layout) -> bool:
+    """Of this suite, or of another in the same folder. Elsewhere, `Chart.lock` is just a file."""
+    configs = (file.with_suffix(suffix) for suffix in (".yaml", ".yml"))
+    return (
+        file.suffix == ".lock" and layout.evals in file.parents and any(map(Path.exists, configs))
+    )
 
 
 def _prefix(file: Path, layout: Layout, protected: set[Path]) -> str:
@@ -60,7 +64,7 @@ def entries_of(suite: Suite, locked: Entries) -> Entries:
     parsed = {layout.config, *suite.case_files}
     protected = set(suite.protected_files)
     for file in suite.locked_files:
-        if file not in parsed and not _is_lock(file):
+        if file not in parsed and not _is_lock(file, layout):
             entries[_prefix(file, layout, protected) + layout.name(file)] = _file_digest(file)
     for file in (*parsed, layout.lock):
         if file.is_symlink():
