@@ -55,10 +55,9 @@ def _part(name: str, bounds: Bounds | None, limit: float, *, is_floor: bool = Fa
 def _on_each_group(results: Results, name: str, limit: float, *, is_floor: bool) -> list[Part]:
     """Cases that a pull request adds may bring a measure that the older ones do not have."""
     figures = [(label, _figure(name, cases)) for label, cases in groups(results, hidden=False)]
-    known = [figure for figure in figures if figure[1]]
-    parts = (
-        (label, _part(name, b, limit, is_floor=is_floor)) for label, b in known or [("", None)]
-    )
+    whole, *older = figures or [("", None)]
+    binding = [whole, *(figure for figure in older if figure[1])]
+    parts = ((label, _part(name, b, limit, is_floor=is_floor)) for label, b in binding)
     return [(status, label + reason) for label, (status, reason) in parts]
 
 

@@ -51,7 +51,8 @@ def bounds_of(trials: list[Trial], field: str, share: float | None) -> Bounds | 
 def measure_values(trials: list[Trial], name: str) -> list[float]:
     values = [trial.measures[name] for trial in trials if name in trial.measures]
     if values and name in _REPORTED_IF_ANY:
-        return [t.measures.get(name, 0) for t in trials if t.status != "unknown"] or values
+        told = [trial for trial in trials if name in trial.measures or trial.status != "unknown"]
+        return [trial.measures.get(name, 0) for trial in told]
     return values
 
 

@@ -81,9 +81,9 @@ def _add_measures(metrics: Metrics, trials: list[Trial]) -> None:
         for trial in measured
         for concern in {each.concern for each in trial.problems if each.status == "fail"}
     )
-    if "no_policy_violation" in metrics.measures or failed.keys() - {"function"}:
+    if measured and ("no_policy_violation" in metrics.measures or failed.keys() - {"function"}):
         for concern in ("function", "safety", "policy"):
-            metrics.concerns[concern] = 1 - failed[concern] / max(1, len(measured))
+            metrics.concerns[concern] = 1 - failed[concern] / len(measured)
 
 
 def metrics_of(results: Results, rules: Rules) -> Metrics:

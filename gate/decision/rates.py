@@ -72,7 +72,7 @@ def _never_passing(results: Results, rules: Rules) -> Iterator[Part]:
     if sum(not case.added for case in gated(results.everything)) >= SMALL_SUITE:
         return
     for split, cases, excused in _unwatched(results, rules):
-        never = [case.id for case in cases if not tally_of(case.trials).unknown]
+        never = [case.id for case in cases if case.trials and not tally_of(case.trials).unknown]
         if len(never) > excused:
             names = counted(len(never), "hidden case") if split else some(never)
             yield "fail", f"{names} never passed"
