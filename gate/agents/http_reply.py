@@ -30,15 +30,19 @@ def _quoted(text: str) -> str:
 
 
 def refusal(status: int, text: str, wait: float | None = None) -> Exception:
-    """What an error means. A status of 200 is an error inside a stream."""
+    """What an error means. A status of 200 is an error inside a body or a stream."""
     if status in (401, 403):
         return Halt(f"the agent refused the request; check its headers (HTTP {status})")
     body = _parsed(text)
     meaning = failure(status, text if body is MISSING else body, wait)
     if status in _OUTAGES or isinstance(meaning, Filtered | Halt | Throttled):
         return meaning
-    what = "sent an error in its stream" if status == 200 else f"answered HTTP {status}"
+    what = "sent an error" if status == 200 else f"answered HTTP {status}"
     return AgentFailed(f"{what}: {_quoted(text)}")
+
+
+def _is_error(body: Any) -> bool:
+    return isinstance(body, dict) and bool(body.get("error"))
 
 
 def _no_match(spec: HttpAgent, text: str) -> AgentFailed:
@@ -81,6 +85,8 @@ def _selected(spec: HttpAgent, body: Any) -> Reply:
 def whole_reply(spec: HttpAgent, text: str) -> Reply:
     body = _parsed(text)
     reply = {} if body is MISSING else _selected(spec, body)
+    if _is_error(body) and not (reply.get("output") or reply.get("unavailable")):
+        raise refusal(200, text)
     if "output" in reply or reply.get("unavailable"):
         return reply
     if spec.output:
@@ -127,7 +133,7 @@ class Stream:
             self.is_done = True
             return
         self._last, body = data, _parsed(data)
-        if kind == "error" or (isinstance(body, dict) and body.get("error")):
+        if kind == "error" or _is_error(body):
             raise refusal(200, data)
         found = {} if body is MISSING else _selected(self._spec, body)
         if self._spec.output:

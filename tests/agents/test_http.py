@@ -125,6 +125,21 @@ def test_with_no_settings_the_task_goes_out_and_a_reply_comes_back(project, endp
     assert 0 < recorded["deltas"]["ttft"] <= recorded["deltas"]["latency"]
 
 
+def test_an_error_under_status_200_is_no_answer(project, endpoint):
+    answers = {
+        "broke": Raw(200, {"error": {"message": "boom"}}),
+        "spent": Raw(200, {"error": {"code": "insufficient_quota"}}),
+    }
+    harmless = [{"not_contains": "secret"}]
+    for name, status in (("broke", 1), ("spent", 3)):
+        (project.root / "evals/gate.lock").unlink(missing_ok=True)
+        scripted(project, endpoint, {name: answers[name]}, harmless)
+        project.run(status=status)
+    (project.root / "evals/gate.lock").unlink()
+    scripted(project, endpoint, answers, harmless, output="$")
+    project.run(status=0)
+
+
 def test_paths_find_the_parts_of_a_reply_whole_or_streamed(project, endpoint):
     whole = completion("ok", [("search", {"q": "a"})]) | {"sources": [{"id": "d1"}]}
     empty = {"choices": [{"message": {"content": ""}}], "sources": ["d1"]}
@@ -166,7 +181,7 @@ def test_the_agents_own_errors_fail_with_a_reason(project, endpoint):
         "page": (Raw(200, "<html>Log in</html>"), "matches nothing: <html>"),
         "moved": (Raw(307, "", {"Location": elsewhere.url}), "redirected to"),
         "huge": (Raw(200, "x" * (2**24 + 1)), "16 MiB"),
-        "stream-error": (events({"answer": "ok"}, {"error": "broke"}), "error in its stream"),
+        "stream-error": (events({"answer": "ok"}, {"error": "broke"}), "sent an error"),
         "stream-empty": (events({"text": "ok"}), "matches nothing"),
         "filtered": (error(400, "content_filter"), "content filter"),
     }
