@@ -149,4 +149,5 @@ def test_repeating_the_merge_job_alone_does_not_revive_a_dismissed_approval(hub,
     hub.review("ben")
     job.run(0, shard="1/1", out=".gate-shards/part.1").run(0, mode="merge")
     hub.reviews[0][1]["state"] = "DISMISSED"
+    hub.attempts = {(RUN_ID, 1): "success"}
     assert "awaiting" in lock_of(job.run(1, {"GITHUB_RUN_ATTEMPT": "2"}, mode="merge"))

@@ -103,7 +103,7 @@ def test_a_run_from_before_the_base_was_changed_cannot_be_repeated(hub, project,
     hub.branch("topic", "lax")
     hub.propose()
     hub.pulls[7]["base"]["ref"] = "lax"
-    again = {"GITHUB_RUN_ATTEMPT": "2"}
+    again, hub.attempts = {"GITHUB_RUN_ATTEMPT": "2"}, {(RUN_ID, 1): "success"}
     job = hub.pull_job(hub.merge("lax", "topic")).run(0, again)
     job.run(0, shard="1/1", out=".gate-shards/part.1")
     hub.pulls[7]["base"]["ref"] = "main"
