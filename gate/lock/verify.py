@@ -156,7 +156,7 @@ def is_unwatched(suite: Suite, base: Base | None, check: LockCheck) -> bool:
         return False
     patterns = [*config.watch, *agent.launch_words, *agent.prompts]
     # Git reports a change to a link's target under the target's name.
-    named = (pattern for pattern in patterns if pattern and not os.path.isabs(pattern))
+    named = (each for each in patterns if each and (suite.root / each).is_relative_to(suite.root))
     files = (file for pattern in named for file in expand(suite.root, pattern))
     real_root = suite.root.resolve()
     targets = {os.path.relpath(file.resolve(), real_root) for file in files}

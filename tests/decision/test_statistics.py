@@ -2,6 +2,7 @@
 
 from math import sqrt
 from random import Random
+from statistics import NormalDist
 
 import pytest
 from pytest import approx
@@ -119,6 +120,22 @@ def test_the_detectable_drop_is_caught_about_nine_times_in_ten(baselines, rounds
 
     drop = detectable_drop(baselines, rounds, rounds)
     assert caught(drop) >= 0.8 > caught(drop * 0.6)
+
+
+@pytest.mark.parametrize("size", [5, 40, 400, 40_000])
+def test_the_detectable_drop_of_steady_cases_in_one_round(size):
+    def missed(drop):
+        """Each failure falls 5/6 short and adds 5/36 to the variance."""
+        failures = NormalDist(size * drop, sqrt(size * drop * (1 - drop)))
+        return failures.cdf((2.6 * sqrt(failures.mean * 5 / 36) + 0.5) * 6 / 5)
+
+    expected = next(step / 200 for step in range(1, 200) if missed(step / 200) <= 0.1)
+    assert detectable_drop([(5, 5)] * size, 1, 1) == approx(expected)
+
+
+def test_the_detectable_drop_does_not_depend_on_the_order_of_cases():
+    baselines = [(5, 5)] * 40 + [(3, 5)] * 10
+    assert detectable_drop(baselines, 1, 4) == detectable_drop(baselines[::-1], 1, 4)
 
 
 def test_further_rounds_detect_less_than_they_would_without_an_early_pass():

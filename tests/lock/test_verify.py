@@ -192,6 +192,7 @@ def test_a_stale_lock_stops_the_run_and_names_the_command(branch, cases, said, c
 
 def test_a_missing_lock_blocks_only_when_the_base_has_one(branch):
     (branch.start_from().root / LOCK).unlink()
+    assert read_lock(branch.load().layout) is None
     check = verify(branch.load(), branch.base())
     assert (state(check), check.condition.reason) == (STOPS, f"{LOCK} was removed; restore it")
     with pytest.raises(Mistake, match=f"{LOCK}: no lock yet\n  fix: run `agent-eval-gate lock`"):
@@ -215,6 +216,7 @@ def test_a_damaged_lock_is_named(branch, content):
         verify(branch.load(), None)
     with pytest.raises(Mistake, match=f"^{LOCK}:"):
         read_lock(branch.load().layout)
+    assert write_lock(branch.load()) == read_lock(branch.load().layout) == branch.trusted
 
 
 def test_new_cases_need_only_lock(branch):
@@ -241,6 +243,7 @@ def test_an_amendment_records_each_change_and_covers_it(branch):
     file = branch.amend(" Größe. ")
     assert file.parent == branch.root / "evals/amendments"
     assert file.name.startswith("2027-01-05-") and "why: Größe.\n" in file.read_text("utf-8")
+    assert file.read_text("utf-8").startswith("version: 1\n")
     record = read_amendment(file, "name")
     assert [(step.entry, step.before, step.after) for step in record.changes] == [
         ("case:b", branch.trusted["case:b"], ""),
@@ -338,7 +341,7 @@ def test_approval_is_needed_when_the_base_has_no_config(branch):
 def test_approval_is_asked_about_the_files_behind_the_change(branch):
     branch.write("evals/cases/untouched.yaml", [case("c")])
     branch.start_from().write(CASES, [case("a", "h"), case("b"), case("new")])
-    branch.write("evals/notes.txt", "two\n")
+    branch.write("evals/a:b.txt", "new")
     branch.configure(trials=2)
     record, asked = branch.amend(), []
 
@@ -347,8 +350,8 @@ def test_approval_is_asked_about_the_files_behind_the_change(branch):
         return Approval(True, "")
 
     verify(branch.load(), branch.base(approve=approve))
-    files = {record, *(branch.root / name for name in (CASES, CONFIG, "evals/notes.txt"))}
-    assert asked == [(["case:a", "config:trials", "file:evals/notes.txt"], files)]
+    files = {record, *(branch.root / name for name in (CASES, CONFIG, "evals/a:b.txt"))}
+    assert asked == [(["case:a", "config:trials", "file:evals/a:b.txt"], files)]
 
 
 @pytest.mark.parametrize(
@@ -404,6 +407,15 @@ def test_only_a_change_that_touches_nothing_watched_is_skipped(branch, changed, 
     agent = {"python": "app/agent.py:answer", "prompt_files": ["prompt.md"]}
     suite, base = branch.start_from(watch=["lib/**"], agent=agent).load(), branch.base(changed)
     assert is_unwatched(suite, base, verify(suite, base)) == is_skipped
+
+
+def test_an_agent_named_by_its_full_path_is_watched_from_any_folder(branch, monkeypatch):
+    agent = {"command": ["python", str(branch.root / "app/agent.py")]}
+    suite = branch.start_from(watch=["evals"], agent=agent).load()
+    monkeypatch.chdir(branch.root.parent)
+    for changed, is_skipped in [("app/agent.py", False), ("README.md", True)]:
+        base = branch.base([changed])
+        assert is_unwatched(suite, base, verify(suite, base)) == is_skipped
 
 
 def test_nothing_is_skipped_without_a_base_a_watch_list_and_the_same_lock(branch):
