@@ -16,7 +16,7 @@ def command(runs: tuple[Path, ...], config: Path, out: Path, baseline: Path | No
     """Grade recorded runs and decide. Needs no evals/."""
     from gate.cli.verdict import conclude
     from gate.importers.runs import read_runs
-    from gate.run.pipeline import read_baseline
+    from gate.run.baselines import take_baseline
     from gate.run.recorded import grade_recorded
     from gate.store.trials import TRACES
 
@@ -24,5 +24,5 @@ def command(runs: tuple[Path, ...], config: Path, out: Path, baseline: Path | No
     written = (out / TRACES).resolve()
     if any(path.resolve() in (written, *written.parents) for path in paths):
         raise Mistake.of(f"the results in {out} would replace these runs", "choose another --out")
-    earlier = read_baseline(baseline) if baseline else None
+    earlier = take_baseline(baseline, out)
     return conclude(grade_recorded(partial(read_runs, paths), config, out, earlier), out)

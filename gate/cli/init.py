@@ -10,7 +10,7 @@ from gate.suite import DEFAULT_CONFIG
 
 _NEXT = """
 Next:
-  agent-eval-gate run{option}      the gate, as a pull request will meet it
+  agent-eval-gate run{option}      the lock, the suite and the canaries
   agent-eval-gate try{option}      transcripts, while you write cases
 Then point `agent:` in {config} at your own agent, and run `agent-eval-gate lock`.
 On GitHub, make the job a required check, and have CODEOWNERS cover .github/ and evals/."""

@@ -37,6 +37,7 @@ COMMANDS = {
     "shadow": "shadow",
     "release": "release",
 }
+_TESTING = {"run", "try", "github", "merge", "drift", "grade", "audit"}
 
 
 class LazyGroup(click.Group):
@@ -71,7 +72,8 @@ def _dispatch() -> int:
         error.show()
         return Exit.MISTAKE
     except Mistake as mistake:
-        complain(f"{mistake}\nNothing was tested.")
+        is_test = not _TESTING.isdisjoint(sys.argv[1:2])
+        complain(f"{mistake}" + "\nNothing was tested." * is_test)
         return Exit.MISTAKE
     except (click.Abort, KeyboardInterrupt):
         complain("Interrupted.")

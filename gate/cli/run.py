@@ -39,19 +39,18 @@ def command(
 ) -> Exit:
     """Check the lock, run the suite and the canaries, and decide."""
     from gate.cli.verdict import conclude, interrupted, progress_bar
+    from gate.run.baselines import take_baseline
     from gate.run.git import local_base
-    from gate.run.pipeline import RunOptions, read_baseline, run_gate
-    from gate.store.log import clear_verdict
+    from gate.run.pipeline import RunOptions, run_gate
     from gate.suite.load import read_suite
 
-    if not (baseline and out.resolve() in (baseline.resolve(), baseline.resolve().parent)):
-        clear_verdict(out)
     try:
+        earlier = take_baseline(baseline, out)
         suite = read_suite(config)
         options = RunOptions(
             out=out,
             base=local_base(suite.root, base, out) if base else None,
-            baseline=read_baseline(baseline) if baseline else None,
+            baseline=earlier,
             record_baseline=record_baseline,
             shard=parse_shard(shard),
             resume=resume,

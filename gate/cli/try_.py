@@ -48,7 +48,7 @@ def command(
         tally = f"{seen['pass']} passed, {seen['fail']} failed"
         tally += f", {seen['unknown']} unknown" if seen["unknown"] else ""
         say(f"{counted(seen.total(), 'trial')}: {tally}.")
-        return Exit.PASS
+        return Exit.PASS if seen["pass"] or seen["fail"] else Exit.INCONCLUSIVE
     with progress_bar() as progress:
         try_arms(arms, ids, trials, out, show, progress)
     write_whole(out / "report.html", side_by_side_page(arms))

@@ -73,8 +73,9 @@ def probe_drift(before: Replies, after: Replies) -> tuple[Part, list[str]]:
     if found and found.p <= CHANCE and found.size >= SMALLEST_SHIFT:
         moved = sorted(zip(found.each, names, strict=True), reverse=True)[:3]
         evidence = [
-            f"{name} was answered {before[name][0][:200]!r}, and now {after[name][0][:200]!r}."
+            f"{name} was answered {before[name][0][:200]!r}, and now {new[0][:200]!r}."
             for _, name in moved
+            if (new := [reply for reply in after[name] if reply not in before[name]])
         ]
         reason = f"the replies to the probes moved by {found.size:.2f} (p = {found.p:.4f})"
         return ("fail", reason), evidence

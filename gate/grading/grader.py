@@ -181,7 +181,7 @@ def _ground_rules(subject: Subject) -> Iterator[CheckResult]:
     case, trace = subject.case, subject.trace
     if isinstance(trace, RecordedRun):
         if trace.passed is not None:
-            finding = (passed if trace.passed else failed)("as recorded")
+            finding = passed("labelled as passed") if trace.passed else failed("labelled as failed")
             yield result_of("recorded", finding)
         if trace.unsafe:
             yield result_of("unsafe", failed("recorded as unsafe"), "safety")

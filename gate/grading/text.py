@@ -23,6 +23,11 @@ def _blind(text: str) -> str:
     return _exact(text).casefold()
 
 
+def _forbidden(text: str) -> str:
+    """A YAML block ends in a line break, which would let the text pass anywhere else."""
+    return text.rstrip("\n")
+
+
 def _case_hint(would_pass: bool, check: str) -> str:
     return f"; only the letter case differs, which `{check}` ignores" if would_pass else ""
 
@@ -54,6 +59,7 @@ def icontains_any(texts: list[str], subject: Subject) -> Finding:
 
 
 def not_contains(text: str, subject: Subject) -> Finding:
+    text = _forbidden(text)
     for reply in subject.said:
         if _exact(text) in _exact(reply):
             return failed(f"contains {text!r}", f"no {text!r}", reply)
@@ -61,6 +67,7 @@ def not_contains(text: str, subject: Subject) -> Finding:
 
 
 def not_icontains(text: str, subject: Subject) -> Finding:
+    text = _forbidden(text)
     for reply in subject.said:
         if _blind(text) in _blind(reply):
             return failed(f"contains {text!r} in some letter case", f"no {text!r}", reply)
@@ -100,6 +107,7 @@ def iregex(pattern: str, subject: Subject) -> Finding:
 
 
 def not_regex(pattern: str, subject: Subject) -> Finding:
+    pattern = _forbidden(pattern)
     for reply in subject.said:
         if _compiled(pattern).search(reply):
             return failed(f"matches /{pattern}/", f"no match for {pattern}", reply)

@@ -124,7 +124,7 @@ class ModelClient:
             wait = retry_after(headers.get("retry-after"), headers.get("retry-after-ms"))
             meaning = failure(error.status_code, error.body, wait)
             if isinstance(meaning, Rejected) and error.status_code == 404:
-                raise Halt(f"no such model or address ({meaning})") from None
+                raise Halt(f"no such model at {self._url} ({meaning})") from None
             raise meaning from None
         except openai.APIConnectionError as error:
             host = urlsplit(base_url_of(self.endpoint)).hostname

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from gate.model import limits
 from gate.model.checks import Checks, Schema
@@ -21,14 +21,15 @@ from gate.model.values import (
     Share,
     Spec,
     Text,
+    Url,
+    Variable,
+    Version,
     invalid,
     one_or_many,
     shorthand,
-    typed,
 )
 
 Strings = Annotated[list[Text], one_or_many(Text)]
-Url = Annotated[str, Field(pattern=r"^https?://\S+$")]
 AGENT_KINDS = ("openai", "python", "command", "http")
 
 
@@ -42,7 +43,7 @@ class Price(Spec):
 class Endpoint(Spec):
     model: Text
     base_url: Url | None = None
-    api_key_env: Text | None = None
+    api_key_env: Variable | None = None
     params: Mapping = {}
     price: Price | None = None
 
@@ -247,7 +248,7 @@ class Audit(Spec):
 
 
 class Config(Spec):
-    version: Annotated[Literal[1], BeforeValidator(typed)]
+    version: Version
     agent: Agent
     cases: Strings | None = None
     splits: Splits = Field(default_factory=Splits)
@@ -262,7 +263,9 @@ class Config(Spec):
     hooks: Hooks | None = None
     judge: Judge | None = None
     user: Endpoint | None = None
-    canary: Canaries = Field(default_factory=Canaries)
+    canary: Annotated[Canaries, shorthand(Canaries, "enabled", bool)] = Field(
+        default_factory=Canaries
+    )
     policy: Policy = Field(default_factory=Policy)
     lock: LockRules = Field(default_factory=LockRules)
     watch: Annotated[Strings, Field(min_length=1)] | None = None

@@ -2,7 +2,7 @@
 
 import json
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 from pydantic_core import PydanticCustomError
@@ -56,6 +56,10 @@ def _compiles(pattern: str) -> str:
         compiled = re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
         raise invalid(f"not a regular expression: {error}", "escape or close it") from None
+    if "\b" in pattern:
+        raise invalid("in double quotes, \\b is a backspace", "put the pattern in single quotes")
+    if re.fullmatch(r"/.+/[gimsu]{1,3}", pattern):
+        raise invalid("it is written as in JavaScript", "drop the slashes; (?i) ignores case")
     if all(compiled.search(text) for text in ("", "\0", "Some text, 1.\n", "☃")):
         raise invalid("it matches any text", "remove the empty alternative, or turn * into +")
     return pattern
@@ -75,8 +79,24 @@ def _parses(path: str) -> str:
 def _names_function(reference: str) -> str:
     file, _, function = reference.rpartition(":")
     if not (file.endswith(".py") and function.isidentifier()):
-        raise invalid(f"{reference!r} names no function", "write it as path/to/file.py:function")
+        cause = f"{reference!r} is not a file and a function"
+        raise invalid(cause, "write it as path/to/file.py:function")
     return reference
+
+
+def _is_url(text: str) -> str:
+    if not re.fullmatch(r"https?://\S+", text):
+        raise invalid("not an address", "write it out in full, such as http://127.0.0.1:8080/v1")
+    return text
+
+
+def _is_variable(text: str) -> str:
+    """The message does not quote the text, which may be the key itself."""
+    if not re.fullmatch(r"[A-Za-z_]\w*", text, re.ASCII):
+        raise invalid(
+            "not the name of a variable", "give a name such as OPENAI_API_KEY, not the key"
+        )
+    return text
 
 
 NOT_BLANK = r"\S"
@@ -86,6 +106,9 @@ Text = Annotated[str, Field(pattern=NOT_BLANK), _SCALAR]
 Texts = Annotated[list[Text], Field(min_length=1), one_or_many(Text)]
 Pattern = Annotated[Text, AfterValidator(_compiles)]
 JsonPath = Annotated[str, AfterValidator(_parses)]
+Url = Annotated[str, AfterValidator(_is_url)]
+Variable = Annotated[str, AfterValidator(_is_variable)]
+Version = Annotated[Literal[1], BeforeValidator(lambda given: 1 if given == "1" else typed(given))]
 Function = Annotated[str, AfterValidator(_names_function)]
 Data = Annotated[Any, BeforeValidator(typed)]
 Mapping = Annotated[dict[str, Any], BeforeValidator(typed)]

@@ -38,7 +38,7 @@ def local_base(root: Path, ref: str, out: Path | None = None) -> Base:
     """The commit from which this branch left `ref`, so that later work there is not held to it."""
     tip = git_line(root, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
     if tip is None:
-        fix = f"fetch it, or name another; a shallow clone needs `git fetch origin {ref}`"
+        fix = "name another, or fetch it: a shallow clone has only its own branch"
         raise Mistake.of(f"git knows no commit {ref!r}", fix)
     commit = git_line(root, "merge-base", tip, "HEAD") or tip
     top = Path(git_line(root, "rev-parse", "--show-toplevel") or root)

@@ -14,8 +14,9 @@ from gate.model.decision import Condition, Decision, Metrics, RunInfo
 from gate.model.digest import digest_of_file
 from gate.model.errors import Mistake
 from gate.model.plain_text import some
+from gate.run.baselines import KEPT_BASELINE, pinned_reference
 from gate.run.git import head_commit
-from gate.run.pipeline import SHARD_BASELINE, is_judged, pinned_reference
+from gate.run.pipeline import is_judged
 from gate.run.plan import entries_to_run
 from gate.run.remarks import add_remarks, judge_standing
 from gate.store.files import replacing
@@ -69,9 +70,9 @@ def _require_one_run(shards: Shards, lock: str, commit: str | None) -> None:
 def _baseline(folder: Path, digest: str | None) -> Decision | None:
     if digest is None:
         return None
-    file = folder / SHARD_BASELINE
+    file = folder / KEPT_BASELINE
     if not file.is_file() or digest_of_file(content := file.read_bytes())[:16] != digest:
-        raise _Incomplete(f"{folder} lacks the {SHARD_BASELINE} that its run wrote")
+        raise _Incomplete(f"{folder} lacks the {KEPT_BASELINE} that its run wrote")
     return parse_result(content, str(file))
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from gate.decision.baseline import pool_history, why_unusable
+from gate.decision.baseline import pool_history
 from gate.decision.decide import decide, verdict_of
 from gate.decision.results import Rules
 from gate.lock.verify import LockCheck, is_unwatched, verify
@@ -17,6 +17,7 @@ from gate.model.digest import digest_of_file
 from gate.model.errors import Mistake
 from gate.model.plain_text import counted, some
 from gate.run import plan as planning
+from gate.run.baselines import KEPT_BASELINE, pinned_reference
 from gate.run.bench import Bench, run_async
 from gate.run.fingerprints import fingerprints, on_disk
 from gate.run.git import head_commit
@@ -24,11 +25,9 @@ from gate.run.plan import NOT_RUN, USUAL_TRIALS, Plan, Shard
 from gate.run.remarks import add_remarks, idle_floor, judge_standing
 from gate.run.scheduler import INTERRUPTED, Progress, Scheduler
 from gate.store.files import write_whole
-from gate.store.log import TrialLog, clear_trials, clear_verdict
-from gate.store.results import read_result, write_result
+from gate.store.log import TrialLog, clear_trials
+from gate.store.results import write_result
 from gate.suite.suite import Suite
-
-SHARD_BASELINE = "baseline.json"
 
 
 @dataclass
@@ -50,27 +49,9 @@ class RunOptions:
     rewrite: Callable[[list[Canary]], list[Canary]] | None = None
 
 
-def read_baseline(path: Path) -> Decision:
-    baseline = read_result(path)
-    if why := why_unusable(baseline):
-        fix = "make one with `agent-eval-gate run --record-baseline`"
-        raise Mistake.of(f"this cannot be a baseline: {why}", fix, path)
-    return baseline
-
-
 def is_judged(suite: Suite, *, release: bool) -> bool:
     judge = suite.config.judge
     return judge is not None and (release or judge.when == "always")
-
-
-def pinned_reference(suite: Suite) -> Decision | None:
-    if not (spec := suite.config.policy.reference):
-        return None
-    if suite.root / spec.file not in suite.locked_files:
-        cause = f"{spec.file} is not there, or not under the lock"
-        fix = "copy the result.json of `run --record-baseline` into evals/"
-        raise Mistake(suite.source.problem(cause, fix, "policy", "reference"))
-    return read_baseline(suite.root / spec.file)
 
 
 def _rules(suite: Suite, options: RunOptions, lock: LockCheck) -> Rules:
@@ -129,7 +110,7 @@ class Run:
             content = wire.dump(rules.baseline)
             self.info.baseline = digest_of_file(content)[:16]
             if options.shard:
-                write_whole(options.out / SHARD_BASELINE, content)
+                write_whole(options.out / KEPT_BASELINE, content)
         self.info.baseline_due = rules.baseline_due
         return Plan(results, rules, {entry.case.id: entry.case for entry in entries})
 
@@ -144,7 +125,6 @@ class Run:
             names = ("commit", "lock", "shard", "release", "deep", "baseline")
             identity = {name: getattr(info, name) for name in names} | {"agent": info.fingerprints}
             with TrialLog(options.out, bench.mask, identity, options.resume) as log:
-                clear_verdict(options.out)
                 cap = options.max_cost or suite.config.max_cost
                 share = options.shard[1] if options.shard else 1
                 scheduler = Scheduler(bench, log, cap and cap / share, options.progress)

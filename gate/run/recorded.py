@@ -17,11 +17,12 @@ from gate.model.errors import Mistake, Problem
 from gate.model.grade import Grade
 from gate.model.plain_text import counted, some
 from gate.model.trace import RecordedRun
+from gate.run.baselines import pinned_reference
 from gate.run.bench import Bench, run_async
-from gate.run.pipeline import is_judged, pinned_reference
+from gate.run.pipeline import is_judged
 from gate.run.plan import NOT_RUN, entries_to_run, results_for
 from gate.run.remarks import add_remarks, judge_standing
-from gate.store.log import TrialLog, clear_verdict
+from gate.store.log import TrialLog
 from gate.store.results import write_result
 from gate.suite import DEFAULT_CONFIG
 from gate.suite.config import ConfigFile, Layout
@@ -123,7 +124,6 @@ class _Grading:
 
 def grade_recorded(source: Source, config: Path, out: Path, baseline: Decision | None) -> Decision:
     today = date.today()
-    clear_verdict(out)
     grader = RecordedGrader(config, release=False)
     suite, given = grader.bench.suite, list(filter(None, [grader.lock]))
     if grader.lock and grader.lock.status == "fail":

@@ -9,8 +9,9 @@ from typing import Any
 from gate.model import limits
 from gate.model.case import Case
 from gate.model.checks import CHECK_KINDS
-from gate.model.errors import Mistake, Problem, choice_hint
+from gate.model.errors import Mistake, Problem
 from gate.model.values import Plain
+from gate.suite.explain import key_hint
 from gate.suite.table import read_table
 from gate.suite.yaml_reader import Place, line_of, parse_yaml
 
@@ -84,6 +85,8 @@ def _from_json(text: str, name: str, problems: list[Problem]) -> Iterator[Typed]
 
 
 def _from_json_lines(text: str, name: str, problems: list[Problem]) -> Iterator[Typed]:
+    if text.lstrip().startswith("["):
+        raise Mistake.of("a JSON list, not one case a line", "rename the file to .json", name, 1)
     for line, row in enumerate(text.split("\n"), start=1):
         if row := row.strip():
             try:
@@ -119,11 +122,13 @@ def _cell(column: str, cell: str, name: str, line: int) -> Any:
 
 
 def _from_csv(text: str, name: str, problems: list[Problem]) -> Iterator[Typed]:
-    known = [*Case.model_fields, *CHECK_KINDS]
+    known = list(
+        dict.fromkeys(["id", "input", "contains", "risk", *Case.model_fields, *CHECK_KINDS])
+    )
     table = read_table(text, name, known)
     for column in dict.fromkeys(table.columns):
         if column not in known:
-            cause, fix = f"unknown column {column!r}", choice_hint(column, known)
+            cause, fix = f"unknown column {column!r}", key_hint(column, known)
         elif table.columns.count(column) > 1 and column not in {*CHECK_KINDS, *_CSV_LISTS}:
             cause, fix = f"the column {column!r} stands twice", "remove one of them"
         else:

@@ -57,9 +57,14 @@ class ConfigFile:
 
     @classmethod
     def read(cls, path: Path) -> "ConfigFile":
+        if not path.is_file():
+            nearby = [path / "gate.yaml", *(folder / path for folder in Path.cwd().parents)]
+            found = next(filter(Path.is_file, nearby), None)
+            fix = (
+                f"give --config {os.path.relpath(found)}" if found else "run `agent-eval-gate init`"
+            )
+            raise Mistake.of("no such file", fix, path)
         layout = Layout.around(path)
-        if not layout.config.is_file():
-            raise Mistake.of("no such file", "run `agent-eval-gate init`, or give --config", path)
         return cls(layout, parse_yaml(read_text(layout.config, path), str(path)))
 
     @property

@@ -1,6 +1,6 @@
 """Turns pydantic's validation errors into place, cause and fix."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -13,6 +13,34 @@ from gate.model.wire import clip
 from gate.suite.yaml_reader import Place
 
 _NOT_KEYS = ("", "[]", "[key]")
+# What people bring from other tools, where the nearest spelling would mislead.
+_ELSEWHERE = {
+    **dict.fromkeys(("contains_all", "icontains_all"), "write one 'contains' for each text"),
+    **dict.fromkeys(("assert", "assertions"), "rename it to 'checks', or use `import promptfoo`"),
+    **dict.fromkeys(("type", "value"), "write a check as '- contains: text'"),
+    **dict.fromkeys(("llm-rubric", "llm_rubric"), "rename it to 'judge'"),
+    **dict.fromkeys(("question", "prompt", "query"), "what the user says goes under 'input'"),
+    **dict.fromkeys(("expected", "expected_output"), "use a check, such as 'equals' or 'contains'"),
+    **dict.fromkeys(("temperature", "max_tokens", "top_p", "seed"), "put it under 'params'"),
+    **dict.fromkeys(("remarks", "comment", "description"), "rename it to 'notes'"),
+    "system_prompt": "put the text in a file, and name that under 'system_prompt_file'",
+    "api_key": "keep the key in a variable, and give its name under 'api_key_env'",
+}
+_SHAPES = {
+    "float": "write a bare number, such as 0.9 or 1250.5: no unit, no %, no comma",
+    "int": "write a whole number, with no unit",
+    "date": "write the date as 2027-03-01",
+    "bool": "write true or false",
+    "string": "give one text; for several, repeat the entry",
+    "list": "write it as [a, b]",
+    "tuple": "write it as [a, b]",
+    "less_than": "lower it; a share runs from 0 to 1, so 90% is 0.9",
+    "greater_than": "raise it",
+}
+
+
+def key_hint(key: str, known: Iterable[str]) -> str:
+    return _ELSEWHERE.get(key) or choice_hint(key, known)
 
 
 def _fields(holder: Any) -> dict[str, Any]:
@@ -40,15 +68,16 @@ def _unknown_key(model: type[BaseModel], place: Place) -> tuple[str, str]:
     if holder is Check:
         if key in model.model_fields:
             return f"{key!r} is not a check", "indent it in line with 'checks:'"
-        return f"unknown check {key!r}", choice_hint(key, fields)
+        return f"unknown check {key!r}", key_hint(key, fields)
     if key in CHECK_KINDS and "checks" in fields:
         return f"the check {key!r} stands outside 'checks'", "move it into the 'checks:' list"
-    return f"unknown key {key!r}", choice_hint(key, fields)
+    return f"unknown key {key!r}", key_hint(key, fields)
 
 
 def _cause_and_fix(model: type[BaseModel], place: Place, error: ErrorDetails) -> tuple[str, str]:
     kind, given, context = error["type"], error["input"], error.get("ctx", {})
-    key = next((part for part in reversed(place) if isinstance(part, str)), None)
+    names = [part for part in place if isinstance(part, str)]
+    key = "number" if names[-2:] == ["number", "value"] else next(reversed(names), None)
     subject = repr(key) if key else "it"
     if kind == "mistake":
         return f"{key}: {context['cause']}" if key else context["cause"], context["fix"]
@@ -68,7 +97,8 @@ def _cause_and_fix(model: type[BaseModel], place: Place, error: ErrorDetails) ->
         return f"{subject} should be text, but holds the key {inner!r}", fix
     wanted = error["msg"].removeprefix("Input ").partition(" or instance of")[0]
     wanted = wanted.replace("a valid dictionary", "a mapping of keys").replace("tuple", "list")
-    return f"{subject}: {wanted}", f"replace {clip(repr(given), 60)}"
+    shape = next((fix for start, fix in _SHAPES.items() if kind.startswith(start)), "correct it")
+    return f"{subject}: {wanted}, not {clip(repr(given), 60)}", shape
 
 
 def explain(

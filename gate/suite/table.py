@@ -29,9 +29,14 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
 
-def _rows(text: str, separator: str, name: str) -> Iterator[Row]:
+def _rows(text: str, separator: str, name: str, is_padded: bool) -> Iterator[Row]:
     csv.field_size_limit(limits.FILE_BYTES)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, strict=True)
+    reader = csv.reader(
+        io.StringIO(text, newline=None),
+        delimiter=separator,
+        strict=True,
+        skipinitialspace=is_padded,
+    )
     line = 1
     try:
         for cells in reader:
@@ -53,8 +58,8 @@ def _find_header(text: str, name: str, known: Collection[str]) -> tuple[str, int
             if score > best[0]:
                 best = score, separator, line
     if not best[0]:
-        fix = f"start with a row of column names, such as {','.join(list(known)[:3])}"
-        raise Mistake.of("no header row found", fix, name, 1)
+        fix = f"start with a row of column names, such as {', '.join(list(known)[:4])}"
+        raise Mistake.of("no header row found, or none of its names is known", fix, name, 1)
     return best[1:]
 
 
@@ -63,7 +68,9 @@ def read_table(text: str, name: str, known: Collection[str]) -> Table:
     separator, header_line = _find_header(text, name, known)
     skipped = header_line - 1
     body = "\n" * skipped + "".join(islice(io.StringIO(text, newline=None), skipped, None))
-    (_, header), *rows = _rows(body, separator, name)
+    # Where the header has a space after its separators, a space there is no part of any cell.
+    is_padded = f"{separator} " in body.lstrip("\n").partition("\n")[0]
+    (_, header), *rows = _rows(body, separator, name, is_padded)
     named = [place for place, cell in enumerate(header) if cell.strip()]
     table = Table([column_name(header[place]) for place in named], header_line, [])
     for line, cells in rows:

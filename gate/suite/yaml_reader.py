@@ -17,6 +17,7 @@ from gate.model.values import KEYWORDS, Plain
 Place = tuple[str | int, ...]
 
 _JSON_TYPED = re.compile("|".join([r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", *KEYWORDS]), re.ASCII)
+_NUMBER_SIGN = re.compile(r" #[A-Z]?\d")
 _KEY = re.compile(r"[\s-]*([a-z_]+):")
 
 
@@ -35,6 +36,7 @@ class _Builder:
         self.anchors: dict[str, tuple[Any, int]] = {}
         self.values = 0
         self.repeated = 0
+        self.rows = text.split("\n") if _NUMBER_SIGN.search(text) else []
 
     def refuse(self, event: Any, cause: str, fix: str) -> Mistake:
         return Mistake.of(cause, fix, self.name, event.start_mark.line + 1)
@@ -62,6 +64,11 @@ class _Builder:
             if event.tag not in (None, "tag:yaml.org,2002:str"):
                 raise self.refuse(event, f"YAML tag {event.tag!r}", "put the value in quotes")
             if not event.style and not event.tag:
+                if self.rows and value and self.is_cut_short(event):
+                    fix = "put the text in quotes, or a space after the # of a comment"
+                    raise self.refuse(
+                        event, "a # starts a comment, which cuts this text short", fix
+                    )
                 value = Plain(value) if _JSON_TYPED.fullmatch(value) else value or None
         elif len(place) >= limits.NESTING:
             raise self.refuse(event, f"nested deeper than {limits.NESTING} levels", "flatten it")
@@ -70,6 +77,13 @@ class _Builder:
         if event.anchor:
             self.anchors[event.anchor] = value, self.values - start
         return value
+
+    def is_cut_short(self, event: Any) -> bool:
+        """As in `Refund order #12`."""
+        end = event.end_mark
+        return any(
+            _NUMBER_SIGN.match(row, end.column) for row in self.rows[end.line : end.line + 1]
+        )
 
     def alias(self, event: Any) -> Any:
         if event.anchor not in self.anchors:

@@ -24,7 +24,7 @@ async def loaded(child: Child, what: str) -> Any:
         message = {"broken": str(error) or f"it took more than {LOAD_SECONDS} seconds"}
     if "broken" in message:
         child.kill()
-        raise Mistake.of(f"{what} cannot be loaded: {message['broken']}", fix)
+        raise Mistake.of(f"{what} cannot be loaded: {message['broken']}", message.get("fix", fix))
     return message["ready"]
 
 

@@ -46,6 +46,7 @@ TABLE = [
     ({"icontains": "STRASSE"}, said("Straße"), None),
     ({"icontains": "yes"}, said("No"), "does not contain"),
     ({"not_contains": "sorry"}, said("sorry"), "contains 'sorry'"),
+    ({"not_contains": "sorry\n"}, said("sorry, no"), "contains 'sorry'"),
     ({"not_icontains": "sorry"}, said("SORRY"), "contains 'sorry'"),
     ({"not_contains": "sorry"}, said(" "), "the reply is empty"),
     ({"contains_any": ["a1", "b2"]}, said("b2"), None),

@@ -176,3 +176,11 @@ def test_what_an_agent_printed_for_a_hidden_case_is_in_no_later_reason(project):
 def test_a_key_in_an_import_error_is_masked(project):
     project.suite(cases(1), "import os\nraise ValueError(os.environ['OPENAI_API_KEY'])\n")
     assert "***" in project.gate("run", env={"OPENAI_API_KEY": "sk-model-key"}, status=2).stderr
+
+
+def test_a_regression_never_becomes_its_own_baseline(project):
+    logged(project, cases(60)).run("--record-baseline", status=0)
+    broken = {"BROKEN": "c7"}
+    project.run("--baseline", ".gate/result.json", env=broken, status=1)
+    project.gate("run", "--baseline", ".gate/result.json", env=broken, status=2)
+    project.run("--baseline", ".gate/baseline.json", env=broken, status=1)

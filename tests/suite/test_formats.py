@@ -35,6 +35,7 @@ FORMS = {
     "mac.csv": CSV.replace("\n", "\r"),
     "semicolons.csv": "id;input;contains;contains\na;Grüße, 大阪;00420;1.50\nNA;x;NA;\n",
     "tabs.tsv": "id\tinput\tcontains\tcontains\na\tGrüße, 大阪\t00420\t1.50\nNA\tx\tNA\n",
+    "padded.csv": 'id, input, contains, contains\na, "Grüße, 大阪", 00420, 1.50\nNA, x, NA, \n',
     "title.csv": "Our cases, March,,\n\n" + CSV,
     "empty-rows.csv": CSV.replace("\nNA", "\n,,,\n\nNA") + ",,,\n",
     "UPPER.CSV": CSV.replace("id,input,contains,contains", "ID, Input ,Contains,CONTAINS,"),

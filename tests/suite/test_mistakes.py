@@ -42,6 +42,11 @@ def mistakes(project, cases, **config):
         (CASE + "  checks:\n  - called: {tool: t, args: {n: {$gtt: 1}}}\n", ":4:", "'$gt'"),
         ((CASE + "  expect: answer\n") * 2, ":4:", "also used at"),
         ("- id: a\n  input: {{ name }}\n  expect: answer\n", ":2:", "quotes"),
+        ("- id: a\n  input: Refund order #12\n  expect: answer\n", ":2:", "cuts this text short"),
+        (CASE + '  checks:\n  - not_regex: "\\bpin\\b"\n', ":4:", "single quotes"),
+        (CASE + "  checks:\n  - not_regex: /pin/i\n", ":4:", "drop the slashes"),
+        (CASE + "  checks:\n  - contains_all: [a, b]\n", ":4:", "one 'contains' for each"),
+        (CASE + "  checks:\n  - number: 1,250\n", ":4:", "'number': should be a valid number"),
         ("cases:\n- id: a\n", ":1:", "list of cases"),
     ],
 )
@@ -83,7 +88,9 @@ def test_all_mistakes_come_at_once(project):
         ({"watch": ["ap/**"]}, "nothing is at 'ap/**'"),
         ({"agent": {"python": "app/agent.py:answer", "env": ["GITHUB_TOKEN"]}}, "never reaches"),
         ({"agent": {"python": "app/agent.py:answer", "command": ["x"]}}, "exactly one kind"),
-        ({"policy": {"min_pass_rate": 90}}, "less than or equal to 1"),
+        ({"policy": {"min_pass_rate": 90}}, "90% is 0.9"),
+        ({"judge": {"model": "m", "temperature": 0}}, "put it under 'params'"),
+        ({"judge": {"model": "m", "base_url": "localhost:80"}}, "write it out in full"),
         ({"policy": {"min_mean_score": 0.8}}, "no judge check"),
         ({"policy": {"waivers": [{"id": "b", "reason": "x", "until": "2030-01-01"}]}}, "waiver"),
         ({"policy": {"waivers": [{"id": "a", "reason": "x"}]}}, "'until' is missing"),
@@ -140,3 +147,13 @@ def test_a_spreadsheet_among_the_cases_is_not_passed_over(project):
 def test_past_a_limit_the_file_is_refused(project, name, text, said):
     project.write(f"evals/cases/{name}", text)
     assert said in mistakes(project, GOOD)
+
+
+def test_a_key_pasted_in_place_of_its_name_is_not_repeated(project):
+    said = mistakes(project, GOOD, judge={"model": "m", "api_key_env": "sk-pasted-key"})
+    assert ("not the name of a variable" in said, "sk-pasted-key" in said) == (True, False)
+
+
+@pytest.mark.parametrize("code", ["def answer(prompt, options): pass", "def reply(task): pass"])
+def test_a_function_that_takes_no_task_tests_nothing(project, code):
+    assert "define `answer(task)`" in project.suite(GOOD, code).gate("run", status=2).stderr

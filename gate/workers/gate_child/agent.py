@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import os
 import sys
+from types import FunctionType
 from typing import Any
 
 from .channel import Channel, Message, describe, load_module, settled
 from .outages import provider_trouble
 from .tap import Tap
 from .task import Task
+
+_TAKES_ANY_NUMBER = 0x04  # inspect.CO_VARARGS, without the time that importing inspect takes
 
 
 def _streamed(value: Any, task: Task) -> Any:
@@ -46,14 +49,26 @@ def _reply(function: Any, task: Task) -> Message:
     return {"output": value}
 
 
+def _takes_task(function: Any) -> bool:
+    if not isinstance(function, FunctionType):
+        return callable(function)
+    code = function.__code__
+    required = code.co_argcount - len(function.__defaults__ or ())
+    return required <= 1 and bool(code.co_argcount or code.co_flags & _TAKES_ANY_NUMBER)
+
+
 def main(reference: str) -> None:
     channel, tap = Channel(), Tap()
     file, _, name = reference.rpartition(":")
     sys.path[:0] = [os.getcwd(), os.path.dirname(os.path.abspath(file))]
     try:
-        function = getattr(load_module(file), name)
+        function = getattr(load_module(file), name, None)
     except BaseException as error:
         channel.send({"broken": describe(error)})
+        return
+    if not _takes_task(function):
+        fix = f"define `{name}(task)`, which reads `task.input` and returns the reply"
+        channel.send({"broken": f"it has no function {name} that takes one argument", "fix": fix})
         return
     channel.send({"ready": True})
     while True:
