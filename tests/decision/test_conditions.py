@@ -227,6 +227,17 @@ def test_a_missing_cost_lies_between_nothing_and_the_largest_seen(third, limit, 
     assert budget(spent, cost_per_case=limit).startswith(said)
 
 
+def test_every_budget_must_hold():
+    spent = trials("p", latency=2, cost=2)
+    assert budget(spent, p50_latency=1, cost_per_case=3).startswith("fail: p50_latency")
+    assert budget(spent, p50_latency=3, cost_per_case=1).startswith("fail: cost_per_case")
+
+
+def test_a_missing_latency_may_be_the_longest():
+    spent = [*(Trial("pass", latency=n) for n in (1, 2, 3)), *trials("??")]
+    assert budget(spent, p50_latency=2).startswith("unknown: p50_latency is between 1 and 3;")
+
+
 def test_a_crash_beside_an_outage_leaves_the_cost_measured():
     spent = [Trial("pass", cost=3), CRASH, Trial("unknown")]
     assert budget(spent, cost_per_case=3).startswith("pass: cost_per_case is between 1 and 3;")

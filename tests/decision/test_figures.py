@@ -14,11 +14,11 @@ def metrics(dev, holdout=None, **policy):
 
 
 def test_outcomes_count_reruns_too():
-    decision = Run("pp ff pf f/p f? p? /").decide()
-    outcomes = ["pass", "fail", "flaky", "flaky", "fail", "unknown", "unknown"]
+    decision = Run("pp ff pf f/p f? p? / ?").decide()
+    outcomes = ["pass", "fail", "flaky", "flaky", "fail", "unknown", "unknown", "unknown"]
     assert [each.outcome for each in decision.cases] == outcomes
     assert decision.metrics.flaky == ["c2", "c3"]
-    assert (decision.metrics.cases, decision.metrics.measured_cases) == (7, 6)
+    assert (decision.metrics.cases, decision.metrics.measured_cases) == (8, 6)
 
 
 def test_rates_come_from_the_first_round_of_all_but_capability_cases():

@@ -7,6 +7,7 @@ from pytest import approx
 
 from gate.decision.baseline import pool_history, why_unusable
 from gate.decision.results import Look, look_at
+from gate.decision.suspects import suspects
 from gate.model.decision import Tally
 from gate.stats.estimators import paired_interval
 from gate.stats.sequential import detectable_drop
@@ -114,15 +115,20 @@ def test_a_broad_drop_is_told_in_rates():
         ("p*100", "f/p*9 p*91", 0, 0, "blocked"),
         ("p*100", "f+pp*2 p+pp*97 p+ppp", 0.992, 99, "inconclusive"),
         ("p*100", "f+ppf*8 p+ppp*92", 0, 0, "pass"),
+        # With 7 cases that rose beside 10 that fell it is 0.49, and with 6 beside 9 it is 0.52.
+        ("p*93 f*7", "f/p*10 p*90", 0, 0, "pass"),
+        ("p*94 f*6", "f/p*9 p*91", 0, 100, "inconclusive"),
         # Half a standard error is 1.5 points after one round of 100, and 1.06 after two.
         ("f*100", "f*8 p*92", 0.9, 0, "pass"),
         ("f*100", "f*9 p*91", 0.9, 100, "inconclusive"),
         ("f*100", "f+p*17 p+p*83", 0.9, 0, "pass"),
         ("f*100", "f+p*18 p+p*82", 0.9, 100, "inconclusive"),
+        ("p*100", "p*100", 1, 0, "pass"),
         # Four rounds of 100 have room for 40 failures.
         ("f*100", "f*40 p*60", 0.9, 100, "inconclusive"),
         ("f*100", "f*41 p*59", 0.9, 0, "blocked"),
         ("f*100", "f+ppp*40 p+ppp*60", 0.9, 0, "pass"),
+        ("f*100", "fpppp*50 ppppp*50", 0.9, 0, "pass"),
         ("f*100", "f+ppp*39 ?+?pp p+ppp*60", 0.9, 0, "inconclusive"),
     ],
 )
@@ -174,6 +180,29 @@ def test_one_of_100_steady_cases_is_broken_after_11_failures(reruns, owed, said,
 def test_a_case_that_passed_60_percent_is_run_until_it_passes(then, now, is_rerun):
     assert Run(now, base=baseline(then), reruns=True).owed() == ["c0 rerun"] * is_rerun
     assert Run(now, base=baseline(then)).owed() == []
+
+
+@pytest.mark.parametrize(
+    ("then", "now", "status"),
+    [
+        ("pppp", "f/fff", "fail"),
+        ("pppp ?", "f/fff", "fail"),
+        ("pppp pppp", "f/fff", "unknown"),
+        ("ppppp", "f/ff", "unknown"),
+    ],
+)
+def test_the_steady_cases_share_a_false_alarm_rate_of_half_a_percent(then, now, status):
+    """At worst, 4 passes and then 4 failures have a chance of 0.39%; 5 and then 3, of 0.503%."""
+    run = Run(now, base=baseline(then), reruns=True)
+    assert run.status("regression") == status
+
+
+def test_no_streak_convicts_after_one_pass_in_a_noisy_suite():
+    run = Run("f" * 64, base=baseline(f"p {'f' * 40}"), reruns=True)
+    assert [each[:2] for each in suspects(run.results, run.rules)] == [
+        (run.results.cases[0], "pass")
+    ]
+    assert run.owed() == []
 
 
 def test_once_the_verdict_is_fixed_only_a_shard_goes_on():
@@ -247,7 +276,7 @@ BROKEN = "f/" + "f" * 10
         ("ppppp*100 fffff", "p*100 f", 0, "pass"),
         ("ppppp*100 fffff", f"p*99 {BROKEN} f", 1, "unknown"),
         ("ppppp*100 fffff", f"p*99 {BROKEN}*2", 0, "fail"),
-        ("fffff", "f", 0, "pass"),
+        ("fffff", "f", 0, "pass: hold-out: no drop beyond noise"),
         ("ppppp*100", "p*90 f/p*10", 0, "fail: hold-out: passes fell from 100% to 90%"),
     ],
 )
@@ -313,6 +342,10 @@ def test_the_distance_from_a_pinned_reference(now, max_drop, said):
     assert against_reference(now, max_drop).condition("reference") == said
 
 
+def test_a_reference_binds_only_through_the_policy():
+    assert Run("f", pinned=baseline("p")).status("reference") is None
+
+
 def test_an_open_reference_gets_another_round_and_is_reported():
     run = against_reference("p*35 f*15", 0.1, **ADAPTIVE)
     assert len(run.owed()) == 50
@@ -336,6 +369,11 @@ def test_the_comparison_names_what_moved():
 def test_the_comparison_says_what_drop_it_could_have_missed(now, rules, last):
     found = Run(now, base=baseline("ppppf*50"), **rules).decide().comparison
     assert found.detectable_drop == detectable_drop([(4, 5)] * 50, 2, last)
+
+
+def test_the_reported_z_counts_no_unknown_trial_against_the_agent():
+    found = Run("f*4 ?*5", base=baseline("p*9")).decide().comparison
+    assert found.z == approx(1.5)
 
 
 def test_the_comparison_gives_the_change_in_cost_and_time():
