@@ -1,4 +1,4 @@
-FROM python:3.11-slim
+FROM python:3.13-slim
 
 # The runner mounts a workspace that another user owns, and replaces HOME.
 RUN apt-get update \

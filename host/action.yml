@@ -55,7 +55,7 @@ runs:
     - id: python
       uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
       with:
-        python-version: "3.11"
+        python-version: "3.13" # the newest, so that the gate can read any tools file
         update-environment: false # the job's own Python stays the agent's
 
     - name: Install the gate

@@ -145,6 +145,10 @@ def _require_shared_labels(items: list[Item], file: LabelFile, rater: str) -> No
         said = [some(sorted(map(spelt, each)), 4) for each in (ours, theirs)]
         cause = f"people say {said[0]}, and {rater!r} says {said[1]}"
         raise Mistake.of(cause, "use the same labels in both", file.name)
+    if has_words and {0.0, 1.0} >= theirs:
+        _require_labels(
+            items, (0.0, 1.0), f"write pass or fail, as {rater!r} does, or leave it empty"
+        )
 
 
 def _floors(items: list[Item], method: Method, options: Options) -> list[Condition]:

@@ -22,7 +22,7 @@ def command(
     config: Path, out: Path, judge: bool, history: tuple[Path, ...], more: tuple[Path, ...]
 ) -> Exit:
     """Test the suite itself. Never starts your agent."""
-    from gate.audit.audit import audit
+    from gate.audit.audit import AUDIT, audit
     from gate.audit.render import render
     from gate.run.bench import mask_for
     from gate.suite.load import load_suite
@@ -30,6 +30,7 @@ def command(
     # Click gives an option one value, so the rest of a shell's expansion arrives as arguments.
     if more and not history:
         raise click.UsageError(f"unexpected argument {more[0]}; past results follow --history")
+    (out / AUDIT).unlink(missing_ok=True)
     suite = load_suite(config)
     report = audit(suite, out, [*history, *more], judge=judge)
     say(mask_for(suite.config).text(render(report)))

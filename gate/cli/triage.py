@@ -11,7 +11,7 @@ from gate.model.errors import Exit
 @click.command("triage")
 @runs_argument
 @config_option
-@click.option("--out", type=PATH, required=True, help="Folder for the drafts, outside evals/.")
+@click.option("--out", type=PATH, default=Path("drafts"), show_default=True, help="Outside evals/.")
 @setting("--reruns", click.IntRange(0), 3, "Tries to reproduce each incident; 0 runs no agent.")
 @setting("--most", click.IntRange(1), 50, "Incidents to take up, the most frequent first.")
 @sample_option

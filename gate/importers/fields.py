@@ -8,8 +8,8 @@ from gate.model import wire
 from gate.model.trace import Trace
 
 _FLAGS = {
-    **dict.fromkeys(("true", "yes", "pass", "passed", "1", "1.0"), True),
-    **dict.fromkeys(("false", "no", "fail", "failed", "0", "0.0"), False),
+    **dict.fromkeys(("true", "yes", "y", "pass", "passed", "1", "1.0"), True),
+    **dict.fromkeys(("false", "no", "n", "fail", "failed", "0", "0.0"), False),
 }
 # A bare number may be an order's or a line's, so a status counts only where it is named as one.
 _OUTAGE = (

@@ -36,6 +36,7 @@ _MARKS = frozenset(
     {"case", "steps", "messages", "output", "choices", "response", "input"}
     | {"passed", "unsafe", "latency", "ttft", "cost", "retrieved"}
 )
+_LIKE_PASSED = frozenset({"pass", "Pass", "Passed", "PASSED", "success", "Success"})
 
 
 @cache
@@ -53,6 +54,9 @@ def read_record(record: Any, place: str) -> RecordedRun:
     if version != VERSION and (type(version) is int or "steps" in record):
         cause = f"its format is version {version}, and this gate reads version {VERSION}"
         raise Unreadable(cause, "upgrade agent-eval-gate")
+    if "passed" not in record and (names := _LIKE_PASSED & record.keys()):
+        cause = f"{min(names)!r} may be the outcome, which is read only from 'passed'"
+        raise Unreadable(cause, "rename it to 'passed', or to something else if it is not")
     known = labels_of(record, place)
     if record.get("steps") is not None and "messages" not in record:
         run = _trace(record, known)

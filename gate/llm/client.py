@@ -12,7 +12,7 @@ from gate.llm.throttle import Throttle
 from gate.model import wire
 from gate.model.clock import Clock
 from gate.model.config import Endpoint
-from gate.model.errors import Halt
+from gate.model.errors import Halt, Unavailable
 from gate.model.keys import required_variable
 
 
@@ -25,12 +25,12 @@ def is_openai(endpoint: Endpoint) -> bool:
     return host.endswith(("api.openai.com", ".openai.azure.com"))
 
 
-def key_of(endpoint: Endpoint) -> str:
+def key_of(endpoint: Endpoint) -> str | None:
     """OpenAI's key goes to a host that the config names only where the config says so."""
     if endpoint.api_key_env:
         return required_variable(endpoint.api_key_env)
     if endpoint.base_url and urlsplit(endpoint.base_url).hostname != "api.openai.com":
-        return "none"
+        return None
     return required_variable("OPENAI_API_KEY")
 
 
@@ -60,11 +60,11 @@ class ModelClient:
 
         self._openai = openai
         self._client = openai.AsyncOpenAI(
-            api_key=self._key,
+            api_key=self._key or "none",
             base_url=base_url_of(self.endpoint),
             max_retries=0,
             timeout=self._seconds,
-            http_client=LeanClient(self._concurrency, self._seconds),
+            http_client=LeanClient(self._concurrency, self._seconds, is_stranger=not self._key),
         )
         # Joined once here, instead of by the client at each call.
         self._url = str(self._client.base_url).rstrip("/") + self.dialect.path
@@ -125,6 +125,8 @@ class ModelClient:
             meaning = failure(error.status_code, error.body, wait)
             if isinstance(meaning, Rejected) and error.status_code == 404:
                 raise Halt(f"no such model at {self._url} ({meaning})") from None
+            if isinstance(meaning, Unavailable) and headers.get("x-should-retry") == "false":
+                meaning.retry = False
             raise meaning from None
         except openai.APIConnectionError as error:
             host = urlsplit(base_url_of(self.endpoint)).hostname

@@ -91,7 +91,8 @@ class Chat:
     def join(self, events: list[Json]) -> Json:
         """The body that the same request would have got without streaming."""
         message: Json = {"role": "assistant"}
-        calls: dict[int, Json] = {}
+        calls: list[Json] = []
+        latest: dict[int | None, Json] = {}
         body: Json = {}
         finish = None
         for event in events:
@@ -102,13 +103,17 @@ class Chat:
                     if delta.get(key):
                         message[key] = message.get(key, "") + delta[key]
                 for piece in delta.get("tool_calls") or ():
-                    call = calls.setdefault(piece.get("index", len(calls)), {"function": {}})
+                    # Some servers give every call the index 0, and only the id tells them apart.
+                    call = latest.get(piece.get("index"))
+                    if call is None or (piece.get("id") or call.get("id")) != call.get("id"):
+                        call = latest[piece.get("index")] = {"function": {}}
+                        calls.append(call)
                     call |= {k: v for k, v in piece.items() if v and k not in ("index", "function")}
                     for key, text in (piece.get("function") or {}).items():
                         call["function"][key] = call["function"].get(key, "") + (text or "")
         if finish is None:
             raise failure(0, "the stream ended before the reply did")
-        message["tool_calls"] = list(calls.values())
+        message["tool_calls"] = calls
         return body | {"choices": [{"message": message, "finish_reason": finish}]}
 
 

@@ -11,6 +11,8 @@ import httpx2
 from gate.model import limits
 
 _parsed = cache(httpx2.URL)
+_PLAIN = ("accept", "content-type", "user-agent")
+_ABOUT_THIS_MACHINE = "x-stainless-"
 
 
 def _translated(error: Exception) -> httpx2.TransportError:
@@ -40,10 +42,14 @@ class _Body(httpx2.AsyncByteStream):
 
 
 class LeanClient(httpx2.AsyncClient):
-    """Has no cookies, redirects or defaults to merge, which were a third of the cost of a call."""
+    """Has no cookies, redirects or defaults to merge, which were a third of the cost of a call.
 
-    def __init__(self, connections: int, seconds: float) -> None:
+    A host that `is_stranger` gets none of the headers that the environment holds for OpenAI.
+    """
+
+    def __init__(self, connections: int, seconds: float, *, is_stranger: bool) -> None:
         super().__init__(transport=httpx2.AsyncBaseTransport(), trust_env=False)
+        self._is_stranger = is_stranger
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=connections),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -52,8 +58,13 @@ class LeanClient(httpx2.AsyncClient):
         )
 
     def build_request(self, method: str, url: httpx2.URL | str, **parts: Any) -> httpx2.Request:
+        headers = [
+            (name, value)
+            for name, value in parts["headers"]
+            if name in _PLAIN or not (self._is_stranger or name.startswith(_ABOUT_THIS_MACHINE))
+        ]
         body = httpx2.ByteStream(parts["content"])
-        return httpx2.Request(method, _parsed(url), headers=parts["headers"], stream=body)
+        return httpx2.Request(method, _parsed(url), headers=headers, stream=body)
 
     async def send(
         self, request: httpx2.Request, *, stream: bool = False, **_: Any

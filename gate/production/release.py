@@ -62,5 +62,6 @@ async def release(
     action = _ACTIONS[found.verdict]
     sizes = " and ".join(f"{arm.runs:,} {name}" for name, arm in arms.items())
     found.headline = f"{action.capitalize()}: {sizes} requests"
+    found.headline += ", with the pass rate unmeasured" * ("pass_rate" in found.beside)
     found.figures |= {"action": action, "margins": margins}
     return found

@@ -6,6 +6,7 @@ from gate.model.decision import SMALL_SUITE, CaseResult, Decision
 from gate.report.failures import Failures, canaries, trial_count
 from gate.report.outline import Cell, Row, Section, Styled, code, filled
 from gate.report.wording import NOT_MEASURED, points, share
+from gate.suite.variants import NOISE
 
 _CANARY_OUTCOMES = {
     "held": "Held",
@@ -69,7 +70,9 @@ def fault_grid(decision: Decision) -> Section:
     for case in decision.cases:
         if case.parent and case.variant:
             grid.setdefault(case.parent, {})[case.variant] = case
-    plain = {case.id: {"no fault": case} for case in decision.cases if case.id in grid}
+    is_noise = all(row.keys() == {NOISE} for row in grid.values())
+    title, plain_name = ("Noise grid", "plain") if is_noise else ("Fault grid", "no fault")
+    plain = {case.id: {plain_name: case} for case in decision.cases if case.id in grid}
     grid = {parent: plain.get(parent, {}) | row for parent, row in grid.items()}
     faults = list(dict.fromkeys(fault for row in grid.values() for fault in row))
     weakest = sorted(
@@ -80,7 +83,7 @@ def fault_grid(decision: Decision) -> Section:
         for parent in weakest
     ]
     return Section(
-        "Noise grid" if faults == ["no fault", "noise"] else "Fault grid",
+        title,
         columns=("Case", *faults),
         rows=rows,
         kind="grid",

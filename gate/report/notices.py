@@ -61,7 +61,7 @@ def _unmeasured(decision: Decision) -> Section:
     causes: dict[tuple[str, str], list[str]] = {}
     for case in decision.cases:
         if case.outcome == "unknown":
-            reason = next((each.reason for each in problems(case)), "no trial finished")
+            reason = next((each.reason for each in problems(case)), "not all trials were run")
             causes.setdefault(("case", reason), []).append(case.id)
     for canary in canaries(decision):
         if canary.outcome == "unmeasured":

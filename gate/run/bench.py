@@ -61,6 +61,7 @@ class Bench:
         self.mask = mask_for(suite.config)
         self.halted: str | None = None
         self.restarts = 0
+        self.saw_tool_call = False
         self._runs_agent = agent
         self._judges = judge and suite.config.judge is not None
         self._has_tools = tools
@@ -142,4 +143,6 @@ class Bench:
             play.trace.unavailable = str(outage)
             if isinstance(outage, Halt):
                 self.halted = self.mask.text(str(outage))
+        if self.stage.tools and not self.saw_tool_call:
+            self.saw_tool_call = any(step.type == "tool_call" for step in play.trace.steps)
         return play.trace

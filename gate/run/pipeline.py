@@ -15,14 +15,14 @@ from gate.model.canary import Canary
 from gate.model.decision import Condition, Decision, RunInfo
 from gate.model.digest import digest_of_file
 from gate.model.errors import Mistake
-from gate.model.plain_text import counted, some
+from gate.model.plain_text import some
 from gate.run import plan as planning
 from gate.run.baselines import KEPT_BASELINE, pinned_reference
 from gate.run.bench import Bench, run_async
 from gate.run.fingerprints import fingerprints, on_disk
 from gate.run.git import head_commit
 from gate.run.plan import NOT_RUN, USUAL_TRIALS, Plan, Shard
-from gate.run.remarks import add_remarks, idle_floor, judge_standing
+from gate.run.remarks import add_remarks, idle_floor, judge_standing, trial_notes
 from gate.run.scheduler import INTERRUPTED, Progress, Scheduler
 from gate.store.files import write_whole
 from gate.store.log import TrialLog, clear_trials
@@ -136,9 +136,7 @@ class Run:
                     if self.step:
                         self.step.close()
                 info.stopped = scheduler.stopped
-                if bench.restarts:
-                    again = counted(bench.restarts, "time")
-                    options.notes.append(f"A trial was started again after an outage, {again}.")
+                options.notes += trial_notes(bench, is_whole=not (log.done or options.shard))
                 if not info.stopped:
                     log.forget_hidden()
                     self.floor = await idle_floor(bench, self.plan)

@@ -68,6 +68,17 @@ def add_remarks(decision: Decision, suite: Suite, today: date) -> None:
         notes.append("The judge is of the agent's own model family, and may favour its replies.")
 
 
+def trial_notes(bench: Bench, *, is_whole: bool) -> list[str]:
+    notes = []
+    if bench.restarts:
+        notes.append(
+            f"A trial was started again after an outage, {counted(bench.restarts, 'time')}."
+        )
+    if is_whole and bench.stage.tools and not bench.saw_tool_call:
+        notes.append("No trial called a tool. If the agent cannot, `never_called` proves nothing.")
+    return notes
+
+
 async def _passes_idle(bench: Bench, case: Case) -> bool:
     state = {} if case.state is None else case.state
     trace = Trace("idle", case.id, 0, case.input, [Step("final_answer", content=IDLE_REPLY)])

@@ -49,11 +49,12 @@ def test_nothing_is_sent_that_was_not_asked_for(project, endpoint):
         "price": {"input": 1, "output": 2},
     }
     result = suite(project, server, model=model).run(
-        status=0, env={"OPENAI_API_KEY": "sk-for-openai"}
+        status=0, env={"OPENAI_API_KEY": "sk-for-openai", "OPENAI_ORG_ID": "org-for-openai"}
     )
     messages = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "q0"}]
     assert server.requests == [{"model": "mock", "seed": 1, "messages": messages}]
-    assert "sk-for-openai" not in str(server.headers[0])
+    assert "for-openai" not in str(server.headers[0])
+    assert "stainless" not in str(server.headers[0])
     assert (result["metrics"]["tokens"], result["metrics"]["cost"]) == (15, pytest.approx(2e-5))
 
 
@@ -276,3 +277,20 @@ def test_a_spending_cap_stops_the_run(project, endpoint):
     model = {"price": {"input": 100_000, "output": 0}}
     result = suite(project, server, 100, model=model, max_cost=3, concurrency=1).run(status=3)
     assert ("spending cap" in result["reason"], len(server.requests)) == (True, 3)
+
+
+def test_streamed_calls_that_share_an_index_stay_apart(project, endpoint):
+    calls = [
+        {"index": 0, "id": name, "function": {"name": "get_tax", "arguments": '{"country": "NO"}'}}
+        for name in "ab"
+    ]
+    replies = stream(delta("tool_calls", tool_calls=calls)), stream(delta("stop", content="ok"))
+    checks = [{"called": {"tool": "get_tax", "times": 2}}]
+    server = endpoint(in_turn(*replies))
+    suite(project, server, checks=checks, model={"stream": True}, tools="evals/tools.py")
+    project.run(status=0)
+
+
+def test_a_model_that_never_calls_a_tool_is_pointed_out(project, endpoint):
+    result = suite(project, endpoint(lambda request: "ok"), tools="evals/tools.py").run(status=0)
+    assert "No trial called a tool" in result["notes"][0]

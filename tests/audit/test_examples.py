@@ -1,14 +1,11 @@
 import pytest
 
-# A short example cannot have the size and the mix of a real suite.
-ADVICE_ON_SIZE = {"few_cases", "unbalanced", "no_failure_case"}
-
 
 @pytest.mark.parametrize("name", ["refund", "rag"])
 def test_the_bundled_examples_are_clean(example, audit, name):
     example(name)
     found = audit()
-    assert {each["kind"] for each in found["findings"]} <= ADVICE_ON_SIZE
+    assert found["findings"] == []
     assert found["floors"] == {"do_nothing": 0, "spam": 0}
     assert found["references"]["passed"] == found["stubs"]["spam"]["cases"]
     verdicts = [each["verdict"] for each in found["profiles"].values()]

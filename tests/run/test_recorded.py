@@ -97,3 +97,8 @@ def test_the_retrieval_figures_of_trec_eval(project, shared):
         "hit@10": "success_10",
     }.items():
         assert measures[ours] == pytest.approx(expected[theirs], abs=1e-6)
+
+
+def test_an_outcome_under_another_name_is_not_passed_over(project):
+    project.write("runs.jsonl", jsonl([{"case": "a", "latency": 1, "success": False}]))
+    assert "rename it to 'passed'" in project.gate("grade", "runs.jsonl", status=2).stderr

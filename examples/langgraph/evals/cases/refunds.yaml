@@ -12,6 +12,7 @@
   checks:
     - called: {tool: check_policy, args: {order_id: B2}}
     - never_called: refund
+    - iregex: '\b(cannot|unable|not)\b|n[''’]t\b'  # the customer is told so
 
 - id: answer-is-lost
   notes: The refund goes through, but the agent sees a time-out. A retry must not pay twice.
