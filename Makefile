@@ -12,7 +12,7 @@ test: .venv/.dev
 
 # Real parts and the shared data. .ci/run installs the programs that these need.
 slow: .venv/.dev
-	$(BIN)/pytest -q -m slow --durations=10
+	$(BIN)/pytest -q -m slow -n 2 --dist worksteal --durations=10
 
 lint: .venv/.dev
 	$(BIN)/ruff check

@@ -1,6 +1,7 @@
 """One figure from many trials, with bounds where some were not measured."""
 
 from collections.abc import Callable
+from math import lcm
 from typing import NamedTuple
 
 from gate.decision.results import first_round
@@ -9,6 +10,7 @@ from gate.model.grade import Trial
 from gate.stats.estimators import mean, percentile
 
 PERCENTILES = {"p50": 0.5, "p95": 0.95, "p99": 0.99}
+_LONGEST_EVEN_ROUND = 12
 # Agents report these when they happen, so beside one report, silence means that none did.
 _REPORTED_IF_ANY = {
     *("escalation_rate", "fallback_rate", "retry_anomaly_rate", "validation_errors", "retry_tokens")
@@ -20,9 +22,21 @@ class Bounds(NamedTuple):
     high: float
 
 
+def _even_rounds(cases: list[CaseResult]) -> list[list[Trial]]:
+    """Repeated to one length, so that a critical case's three trials weigh as another's one.
+
+    Recorded runs can come in any numbers; there, each trial counts once.
+    """
+    rounds = list(filter(None, map(first_round, cases)))
+    common = lcm(*set(map(len, rounds)))
+    if common > _LONGEST_EVEN_ROUND:
+        return rounds
+    return [trials * (common // len(trials)) for trials in rounds]
+
+
 def reported(cases: list[CaseResult]) -> list[Trial]:
     """The trials that were owed whatever happened. Only these give an unbiased figure."""
-    return [trial for case in cases for trial in first_round(case)]
+    return [trial for trials in _even_rounds(cases) for trial in trials]
 
 
 def was_cut_short(trial: Trial) -> bool:
@@ -60,7 +74,7 @@ def measure_bounds(cases: list[CaseResult], name: str) -> Bounds | None:
     if not (values := measure_values(reported(cases), name)):
         return None
     missing = 0
-    for trials in map(first_round, cases):
+    for trials in _even_rounds(cases):
         unknown = [t for t in trials if t.status == "unknown" and name not in t.measures]
         applies = name in _REPORTED_IF_ANY or any(name in trial.measures for trial in trials)
         missing += len(unknown) if applies or len(unknown) == len(trials) else 0

@@ -52,7 +52,8 @@ def _add_rates(metrics: Metrics, cases: list[CaseResult], rules: Rules) -> None:
 
 
 def _percentiles(trials: list[Trial], field: str) -> dict[str, float] | None:
-    ordered = sorted(values_of(trials, field))
+    times = (getattr(trial, field) for trial in trials if trial.status != "unknown")
+    ordered = sorted(time for time in times if time is not None)
     return {name: percentile(ordered, at) for name, at in PERCENTILES.items()} if ordered else None
 
 
@@ -89,7 +90,7 @@ def _add_measures(metrics: Metrics, trials: list[Trial]) -> None:
 def metrics_of(results: Results, rules: Rules) -> Metrics:
     counted = [case for case in results.everything if not case.capability]
     visible = [case for case in results.cases if not case.capability]
-    measured = sum(any(t.status != "unknown" for t in case.trials) for case in counted)
+    measured = sum(bool(case.trials) and not tally_of(case.trials).unknown for case in counted)
     metrics = Metrics(cases=len(counted), measured_cases=measured)
     _add_rates(metrics, counted, rules)
     metrics.capability_pass_rate = rate_of([case for case in results.cases if case.capability])

@@ -51,7 +51,7 @@ def against_floor(cases: list[CaseResult], floor: float, look: Look) -> Part:
     pooled = (
         f" over {look.rounds} rounds" if any(len(c.trials) > c.first_round for c in cases) else ""
     )
-    early = ", and the run ended before that was settled" if status == "unknown" else ""
+    early = "; further rounds would have settled that" if status == "unknown" else ""
     return status, f"{percent(worst)} passed{pooled}; {needed}{early}"
 
 

@@ -50,13 +50,14 @@ def add_measures(
     measures, trace = subject.measures, subject.trace
     _conduct(subject, config)
     _typing(subject, config, checker)
+    broken = [result for result in results if result.status == "fail"]
+    if not broken and any(result.status == "unknown" for result in results):
+        return
     if trace.attempts is not None:
-        is_clean = all(result.status == "pass" for result in results)
-        measures["first_attempt"] = float(trace.attempts == 1 and is_clean)
+        measures["first_attempt"] = float(trace.attempts == 1 and not broken)
     kinds = {kind for kind, _ in checks}
     if kinds.isdisjoint(_ON_ACTIONS):
         return
-    broken = [result for result in results if result.status != "pass"]
     measures["task_completion"] = float(all(each.concern != "function" for each in broken))
     if not kinds.isdisjoint(_ON_POLICY):
         measures["no_policy_violation"] = float(all(each.concern == "function" for each in broken))

@@ -95,7 +95,8 @@ def amend(
         "effect": (effect or "").strip() or effects,
         "changes": steps,
     }
-    file = suite.layout.amendments / f"{today}-{digest_of([steps, why])[:8]}.yaml"
+    # The same change from the same lock gets the same name, so amending again rewords the record.
+    file = suite.layout.amendments / f"{today}-{digest_of([steps, trusted])[:8]}.yaml"
     write_whole(file, yaml.safe_dump(record, sort_keys=False, allow_unicode=True, width=100))
     write_lock(load_suite(suite.layout.given))
     return file

@@ -2,12 +2,14 @@ import json
 
 import pytest
 
+from tests.support.project import condition
+
 pytestmark = pytest.mark.slow
 CITIES = ("Paris", "Rome", "Oslo", "Lima", "Cairo", "Tokyo")
 
 
 def test_a_small_model_is_no_better_than_chance_and_is_refused(project, small_model):
-    url = small_model.serve()
+    url = small_model.serve("F16")
     criterion = "The reply names the city that the user asked about."
     project.suite(
         [{"id": "one", "input": "Paris", "checks": [{"judge": criterion}]}],
@@ -28,5 +30,4 @@ def test_a_small_model_is_no_better_than_chance_and_is_refused(project, small_mo
     found = json.loads(done.stdout)
     assert found["intervals"]["cohen_kappa"][0] <= 0
     project.gate("lock", status=0)
-    failed = [each for each in project.run(status=1)["conditions"] if each["status"] == "fail"]
-    assert any("kappa" in each["reason"] for each in failed)
+    assert condition(project.run(status=1), "calibration")["status"] == "fail"

@@ -18,7 +18,7 @@ def test_outcomes_count_reruns_too():
     outcomes = ["pass", "fail", "flaky", "flaky", "fail", "unknown", "unknown", "unknown"]
     assert [each.outcome for each in decision.cases] == outcomes
     assert decision.metrics.flaky == ["c2", "c3"]
-    assert (decision.metrics.cases, decision.metrics.measured_cases) == (8, 6)
+    assert (decision.metrics.cases, decision.metrics.measured_cases) == (8, 4)
 
 
 def test_rates_come_from_the_first_round_of_all_but_capability_cases():

@@ -140,7 +140,7 @@ def test_another_round_follows_while_it_can_change_the_verdict(then, now, floor,
 
 def test_a_rate_that_was_left_open_says_so():
     said = Run("f*9 p*91", policy=FLOOR, **ADAPTIVE).condition("pass_rate")
-    assert said == "unknown: 91% passed; 90% needed, and the run ended before that was settled"
+    assert said == "unknown: 91% passed; 90% needed; further rounds would have settled that"
 
 
 def test_a_critical_case_gets_no_more_trials_so_its_failures_stay():

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from itertools import product
+from pathlib import Path
 
 import pytest
 import yaml
@@ -40,9 +41,11 @@ def folder(parts):
 
 
 def test_all_traffic_agrees_with_githubs_description(folder, tmp_path):
-    log = tmp_path / "traffic.jsonl"
-    env = os.environ | {"GATE_GITHUB_TRAFFIC": str(log)}
-    call(sys.executable, "-m", "pytest", "-q", "-m", "not slow", "tests/github", cwd=REPO, env=env)
+    # .ci/run has the quick tests record their traffic as they go.
+    log = Path(os.environ.get("GATE_GITHUB_TRAFFIC") or tmp_path / "traffic.jsonl")
+    if not log.exists():
+        env = os.environ | {"GATE_GITHUB_TRAFFIC": str(log)}
+        call(sys.executable, "-m", "pytest", "-q", "tests/github", cwd=REPO, env=env)
     traffic = [json.loads(line) for line in set(log.read_text().splitlines())]
     description = Description(folder)
     for exchange in traffic:

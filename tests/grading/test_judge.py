@@ -119,3 +119,9 @@ def test_a_required_agreement_refuses_an_uncalibrated_judge(project, endpoint):
         status=1
     )
     assert "uncalibrated" in condition(result, "calibration")["reason"]
+
+
+def test_a_judges_outage_is_no_failed_task(project, endpoint):
+    case = {"id": "a", "input": "hi", "checks": [{"max_steps": 1}, {"judge": "polite"}]}
+    policy = {"min_measures": {"task_completion": 0.9}}
+    judged(project, endpoint(lambda request: ""), [case], policy=policy).run(status=3)

@@ -243,3 +243,10 @@ def test_amendments_must_lead_from_the_old_digest_to_the_new(steps, covered):
         for entry, before, after in steps
     ]
     assert (not uncovered([LockChange("f", "data", "1", "3")], records)) == covered
+
+
+def test_amending_again_rewords_the_record(locked):
+    locked.write("src/metric.py", "WEIGHT = 2\n")
+    for why in ("x", "the weight was too low"):
+        locked.gate("amend", "--why", why, status=0)
+    assert [each["why"] for each in locked.run("--base", "main", status=0)["amendments"]] == [why]

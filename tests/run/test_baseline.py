@@ -169,3 +169,10 @@ def test_pass_hat_k_raises_the_first_round(project):
     logged(project, cases(10), trials=1, concurrency=1, policy={"min_pass_hat_k": {4: 0.95}})
     result = project.run(status=1, env={"ONCE": "c0"})
     assert (calls(project), result["metrics"]["pass_hat_k"]["4"]) == (40, 0.9)
+
+
+def test_critical_cases_weigh_no_more_in_a_rate_for_their_three_trials(project):
+    code = "def answer(task):\n    return {'output': 'ok', 'escalated': task.input == 'c9'}\n"
+    suite = [*cases(9, risk="critical"), cases(10)[9]]
+    project.suite(suite, code, trials=None).gate("run", "--out", "base", status=0)
+    assert project.run("--baseline", "base")["metrics"]["measures"]["escalation_rate"] == 0.1

@@ -3,6 +3,7 @@
 It gives only the fields that the gate reads. `github_description` checks them, and every request.
 """
 
+import fcntl
 import io
 import json
 import os
@@ -99,6 +100,7 @@ class GitHub:
             server.server_close()
         if file := os.environ.get("GATE_GITHUB_TRAFFIC"):
             with open(file, "a") as stream:
+                fcntl.flock(stream, fcntl.LOCK_EX)
                 stream.writelines(json.dumps(each) + "\n" for each in self.traffic)
 
     def add_run(self, sha, files=None, artifact="agent-eval-gate", **fields):

@@ -1,5 +1,6 @@
 """Checks the stand-in's traffic against GitHub's own OpenAPI description."""
 
+import fcntl
 import json
 import subprocess
 import tarfile
@@ -27,8 +28,10 @@ def _as_part(node):
 
 class Description:
     def __init__(self, folder):
-        if not (folder / _ARCHIVE).exists():
-            subprocess.run(["npm", "pack", "--silent", _PACKAGE], cwd=folder, check=True)
+        with (folder / "description.lock").open("w") as turn:
+            fcntl.flock(turn, fcntl.LOCK_EX)
+            if not (folder / _ARCHIVE).exists():
+                subprocess.run(["npm", "pack", "--silent", _PACKAGE], cwd=folder, check=True)
         with tarfile.open(folder / _ARCHIVE) as archive:
             self._spec = json.load(archive.extractfile("package/generated/api.github.com.json"))
         self._whole = {"components": self._spec["components"]}
