@@ -96,7 +96,9 @@ def _dispatch() -> int:
 
 def main() -> NoReturn:
     # Start-up and cases make long-lived objects, which the default threshold scans over and over.
-    gc.set_threshold(200_000, 50, 50)
+    gc.set_threshold(500_000, 50, 50)
+    # Other packages' pydantic plugins would see every case, and finding them takes time.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -1,5 +1,6 @@
 """The one model client: the agent under test, the judge and the simulated user all go here."""
 
+import asyncio
 import os
 from collections.abc import Callable
 from typing import Any, Self
@@ -66,8 +67,13 @@ class ModelClient:
             timeout=self._seconds,
             http_client=LeanClient(self._concurrency, self._seconds, is_stranger=not self._key),
         )
+        # Or each of the first calls would look it up in a thread, for a header that is not sent.
+        self._client._platform = "Unknown"
         # Joined once here, instead of by the client at each call.
         self._url = str(self._client.base_url).rstrip("/") + self.dialect.path
+        # The price list takes a while to load, and the first reply is a while in coming.
+        model, price = self.endpoint.model, self.endpoint.price
+        asyncio.get_running_loop().call_later(0.1, cost_of, model, 0, 0, 0, price)
         return self
 
     async def __aexit__(self, *_: object) -> None:

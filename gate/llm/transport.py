@@ -1,7 +1,9 @@
 """The HTTP side of the `openai` client: aiohttp, with a cap on the size of a reply."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from functools import cache
+from time import monotonic
 from typing import Any
 from urllib.request import getproxies
 
@@ -11,6 +13,7 @@ import httpx2
 from gate.model import limits
 
 _parsed = cache(httpx2.URL)
+_WORTH_SPACING = 0.1
 _PLAIN = ("accept", "content-type", "user-agent")
 _ABOUT_THIS_MACHINE = "x-stainless-"
 
@@ -50,6 +53,7 @@ class LeanClient(httpx2.AsyncClient):
     def __init__(self, connections: int, seconds: float, *, is_stranger: bool) -> None:
         super().__init__(transport=httpx2.AsyncBaseTransport(), trust_env=False)
         self._is_stranger = is_stranger
+        self._one_by_one = asyncio.Lock()
         self._session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=connections),
             cookie_jar=aiohttp.DummyCookieJar(),
@@ -69,6 +73,7 @@ class LeanClient(httpx2.AsyncClient):
     async def send(
         self, request: httpx2.Request, *, stream: bool = False, **_: Any
     ) -> httpx2.Response:
+        sent_at = monotonic()
         try:
             answer = await self._session.request(
                 request.method,
@@ -85,6 +90,11 @@ class LeanClient(httpx2.AsyncClient):
         if stream:
             return httpx2.Response(answer.status, headers=kept, stream=body, request=request)
         content = b"".join([chunk async for chunk in body])
+        # Replies that arrive together go on one by one. Each caller's next request then leaves at
+        # once, instead of waiting with all the others until the last reply has been graded.
+        if monotonic() - sent_at > _WORTH_SPACING:
+            async with self._one_by_one:
+                await asyncio.sleep(0)
         return httpx2.Response(answer.status, headers=kept, content=content, request=request)
 
     async def aclose(self) -> None:

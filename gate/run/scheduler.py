@@ -1,6 +1,7 @@
 """Works through the trials that are owed, round by round, until none is or the run must stop."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -61,6 +62,7 @@ class Scheduler:
             jobs += [
                 partial(self._canary, step, c, trials, at) for at, c in enumerate(step.canaries)
             ]
+        gc.freeze()  # The modules and the suite stay for good, so no collection need look at them.
         while jobs and await self.work_through(jobs):
             jobs = []
             for result, role in next_trials(results, plan.rules):
