@@ -17,6 +17,8 @@ from pathlib import Path
 from random import Random
 
 from tests.support.endpoint import Endpoint, Raw, completion, error
+from tests.support.github import Answer, refusal
+from tests.support.github_jobs import Hub
 from tests.support.processes import eventually, running_in
 from tests.support.project import Project
 
@@ -44,6 +46,11 @@ AGENT_FAULTS = {
     "kill its group": "os.killpg(0, 9)",
     "unavailable": "return {'unavailable': 'ok', 'output': 'ok'}",
 }
+GITHUB_FAULTS = [
+    *(refusal(status, "no") for status in (401, 403, 404, 500, 502)),
+    Answer(429, {}, {"Retry-After": 3600}),
+    Answer(200, b"<html>Sign in</html>"),
+]
 AGENT = """
 import os, random, time
 def answer(task):
@@ -88,7 +95,29 @@ def _finish(process):
     return process.returncode
 
 
+def _run_on_failing_github(project, random):
+    """The pull request may drop the failing cases too, which only the base's lock would show."""
+    project.commit()
+    hub = Hub(project)
+    try:
+        if random.random() < 0.5:
+            project.write(
+                "evals/cases/cases.yaml", [{"id": "easy", "input": "x", "expect": "answer"}]
+            )
+            project.gate("lock", status=0)
+        job = hub.pull_job(hub.propose())
+        calls = random.choice([".", "^GET", "^POST", "contents", "pulls|compare", "actions"])
+        hub.broken[calls] = random.choice(GITHUB_FAULTS)
+        status = _finish(job.workspace.start("github", env=job.env))
+        _inspect(job.workspace)
+    finally:
+        hub.close()
+    return [status]
+
+
 def _run(project, random, mishap):
+    if mishap == "GitHub fails":
+        return _run_on_failing_github(project, random)
     process = project.start("run")
     if mishap == "full disk":
         # Past this size a write fails, as it does on a full disk.
@@ -118,7 +147,11 @@ def campaign_run(seed):
     random = Random(seed)
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder).resolve() / "project")
-        mishap = random.choice(["none"] * 3 + ["full disk", "terminated", "killed and resumed"])
+        # The full disk would otherwise leave cut-off bytecode in the checkout.
+        project.env["PYTHONDONTWRITEBYTECODE"] = "1"
+        mishap = random.choice(
+            ["none"] * 3 + ["full disk", "terminated", "killed and resumed", "GitHub fails"]
+        )
         fault, server = _suite(project, random, seed)
         try:
             statuses = _run(project, random, mishap)

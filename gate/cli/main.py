@@ -75,23 +75,27 @@ def _dispatch() -> int:
         is_test = not _TESTING.isdisjoint(sys.argv[1:2])
         complain(f"{mistake}" + "\nNothing was tested." * is_test)
         return Exit.MISTAKE
-    except (click.Abort, KeyboardInterrupt):
-        complain("Interrupted.")
-        return Exit.INCONCLUSIVE
     except SystemExit:
         return Exit.FAULT  # click's answer to a reader that hung up
     except OSError as error:
         complain(f"The gate could not go on: {error}")
         return Exit.FAULT
-    except BaseException:
-        import traceback
-
-        from gate.model.mask import Mask
-        from gate.suite.environment import secret_values
-
-        details = Mask(secret_values()).text(traceback.format_exc())
-        complain(f"{details}This is a fault of the gate, not of your agent.")
+    except BaseException as error:
+        # click wraps an interrupt in Abort, and an EOFError too.
+        if isinstance(error.__cause__ or error, KeyboardInterrupt):
+            complain("Interrupted.")
+            return Exit.INCONCLUSIVE
+        complain(f"{_masked_traceback()}This is a fault of the gate, not of your agent.")
         return Exit.FAULT
+
+
+def _masked_traceback() -> str:
+    import traceback
+
+    from gate.model.mask import Mask
+    from gate.suite.environment import secret_values
+
+    return Mask(secret_values()).text(traceback.format_exc())
 
 
 def main() -> NoReturn:

@@ -36,6 +36,7 @@ class Throttle:
         self._not_before = 0.0
         self._throttled_since: float | None = None
         self._given_up = 0
+        self._has_answered = False
         self._halt: Halt | None = None
 
     async def run(self, attempt: Callable[[], Awaitable[T]], clock: Clock | None = None) -> T:
@@ -56,7 +57,7 @@ class Throttle:
                 tries += 1
                 delay = self._delay_after(error, tries)
             else:
-                self._given_up, self._throttled_since = 0, None
+                self._given_up, self._throttled_since, self._has_answered = 0, None, True
                 self._allowed = min(self._most, self._allowed + 1 / self._allowed)
                 return result
             finally:
@@ -96,7 +97,9 @@ class Throttle:
             self._halt = Halt(f"{error}; nothing got through for {2 * most} s")
         if self._halt:
             raise self._halt
-        allowed_tries = _TRIES_WHEN_THROTTLED if throttled and error.wait is not None else _TRIES
+        # A limit that names its end, or that has let calls through before, is worth waiting out.
+        will_lift = throttled and (error.wait is not None or self._has_answered)
+        allowed_tries = _TRIES_WHEN_THROTTLED if will_lift else _TRIES
         if not error.retry or tries >= allowed_tries or self._given_up >= _DOUBTFUL:
             raise self.give_up(error)
         delay: float = min(_FIRST_DELAY * 2 ** (tries - 1), _LONGEST_DELAY) * random.uniform(1, 1.3)

@@ -54,7 +54,7 @@ class Launch:
             process = subprocess.Popen(
                 command,
                 cwd=self.root,
-                env=self.env,
+                env=self.env | JANITOR.mark,
                 start_new_session=True,
                 preexec_fn=self.confine,
                 **streams,

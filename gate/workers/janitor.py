@@ -8,12 +8,22 @@ from pathlib import Path
 
 from gate.workers import kernel
 
-# Remembers the last list of process groups, and kills them when the gate's pipe closes.
-_SCRIPT = 'while read -r line; do groups=$line; done; for g in $groups; do kill -9 "-$g"; done'
+# When the gate's pipe closes without a "done", kills the process groups that it last listed, and
+# whatever left those groups but still has the run's mark in its environment.
+_SCRIPT = """
+while read -r line; do groups=$line; done
+[ "$groups" = done ] && exit
+for group in $groups; do kill -9 "-$group"; done
+for file in $(grep -lF "$1" /proc/[0-9]*/environ); do
+    file=${file#/proc/}
+    kill -9 "${file%/*}"
+done
+"""
 
 
 class Janitor:
     def __init__(self) -> None:
+        self.mark = {"AGENT_EVAL_GATE_RUN": os.urandom(16).hex()}
         self._groups: set[int] = set()
         self._shell: subprocess.Popen[bytes] | None = None
 
@@ -21,7 +31,7 @@ class Janitor:
         if self._shell is None:
             kernel.adopt_orphans()
             self._shell = subprocess.Popen(
-                ["/bin/sh", "-c", _SCRIPT],
+                ["/bin/sh", "-c", _SCRIPT, "janitor", *self.mark.values()],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
@@ -41,12 +51,12 @@ class Janitor:
         if self._shell is None or self._groups:
             return
         shell, self._shell = self._shell, None
-        shell.communicate()
-        while strays := _children_in_other_sessions():
+        while strays := set(_children_in_other_sessions()) - {shell.pid}:
             for pid in strays:
                 with suppress(ProcessLookupError, ChildProcessError):
                     os.kill(pid, signal.SIGKILL)
                     os.waitpid(pid, 0)
+        shell.communicate(b"done\n")
 
     def _tell(self) -> None:
         if self._shell and self._shell.stdin:

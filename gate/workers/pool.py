@@ -11,6 +11,7 @@ from gate.model.clock import Clock
 from gate.workers.child import Child
 
 _LOOK_EVERY = 0.02
+_WORTH_A_SECOND = 200
 _STARTING_AT_ONCE = 2 * (os.cpu_count() or 1)
 
 
@@ -104,4 +105,11 @@ class Pool:
             cores = _STARTING_AT_ONCE - 2 * sum(child.is_starting for child in self._children)
             for _ in range(min(wanted, cores) - len(self._starting)):
                 self._add()
+        elif self._wants_a_second():
+            self._add()
         self._look_soon()
+
+    def _wants_a_second(self) -> bool:
+        """With one child, it and the gate take turns. With two, they work at the same time."""
+        is_alone = self._size > 1 and len(self._children) == 1 and not self._starting
+        return is_alone and any(child.tasks_served > _WORTH_A_SECOND for child in self._children)

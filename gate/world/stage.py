@@ -1,6 +1,5 @@
 """The suite's tools and hooks, running in children of their own."""
 
-from functools import cached_property
 from typing import Any, Self
 
 from gate.model.clock import Clock
@@ -19,6 +18,7 @@ class Stage:
         self.config: Config = suite.config
         self.tools: list[dict[str, Any]] = []
         self.read_only: list[str] = []
+        self._validators: dict[str, Any] = {}
         self._evaluators: Evaluators | None = None
         config = suite.config
         if config.tools or config.hooks:
@@ -38,20 +38,17 @@ class Stage:
         if self._evaluators:
             await self._evaluators.open()
             self.tools, self.read_only = self._evaluators.found.values()
-        names = [tool["name"] for tool in self.tools]
-        for name in set(self.read_only) - set(names):
+        # Made now, so that loading the validator is not part of the first trial's time.
+        self._validators = {tool["name"]: validator_for(tool["parameters"]) for tool in self.tools}
+        for name in set(self.read_only) - set(self._validators):
             await self.__aexit__()
             cause = f"READ_ONLY names {name!r}, which is no tool"
-            raise Mistake.of(cause, choice_hint(name, names), self.config.tools)
+            raise Mistake.of(cause, choice_hint(name, self._validators), self.config.tools)
         return self
 
     async def __aexit__(self, *_: object) -> None:
         if self._evaluators:
             await self._evaluators.close()
-
-    @cached_property
-    def _validators(self) -> dict[str, Any]:
-        return {tool["name"]: validator_for(tool["parameters"]) for tool in self.tools}
 
     def has(self, name: str) -> bool:
         return name in self._validators

@@ -176,6 +176,7 @@ def test_a_signal_leaves_no_child_and_no_green(project, how):
     import subprocess
     def answer(task):
         subprocess.Popen(["sleep", "600"])
+        subprocess.Popen(["sleep", "600"], start_new_session=True)
         open("started", "w").close()
         while True:
             pass

@@ -1,5 +1,9 @@
+import pytest
+
 from tests.support.examples import copy_example, edit
 from tests.support.project import reasons
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_example_passes_until_it_ignores_the_policy(project):

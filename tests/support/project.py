@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 import yaml
 
 REPO = Path(__file__).resolve().parents[2]
@@ -95,6 +97,8 @@ class Project:
         return json.loads(self.read(f"{out}/result.json"))
 
     def git(self, *args):
+        if not shutil.which("git"):
+            pytest.skip("needs git")
         identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
         done = subprocess.run(
             ["git", *identity, *args], cwd=self.root, env=self.env, capture_output=True, text=True

@@ -1,0 +1,2 @@
+def answer(task):
+    return "ok " + task.input

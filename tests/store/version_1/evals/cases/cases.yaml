@@ -1,0 +1,2 @@
+- {id: 007, input: Grüße, vars: {n: 1.20}, checks: [{contains: ok}]}
+- {id: b, input: x, split: holdout, checks: [{contains: ok}]}

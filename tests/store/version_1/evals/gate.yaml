@@ -1,0 +1,4 @@
+version: 1
+agent: {python: "agent.py:answer"}
+canary: {enabled: false}
+baseline_trials: 3
