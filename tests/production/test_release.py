@@ -99,7 +99,8 @@ def test_a_file_that_is_named_twice_counts_once(project):
 
 
 @pytest.mark.parametrize(
-    "content", [gzip.compress(b'{"passed": true}\n')[:-9], b'[\n{"passed"', "{}".encode("utf-16")]
+    "content",
+    [gzip.compress(b'{"passed": true}\n', mtime=0)[:-9], b'[\n{"passed"', "{}".encode("utf-16")],
 )
 def test_a_file_that_breaks_off_never_promotes(project, content):
     for name in ("a.jsonl", "b/whole.jsonl"):
