@@ -16,7 +16,7 @@ LINES = "\n".join(json.dumps(run, ensure_ascii=False) for run in RUNS).encode()
     [
         LINES,
         b"\xef\xbb\xbf" + LINES.replace(b"\n", b"\r\n\r\n"),
-        gzip.compress(LINES),
+        gzip.compress(LINES, mtime=0),
         json.dumps(RUNS).encode(),
         b"\xef\xbb\xbf" + json.dumps(RUNS, indent=2).encode(),
         b"[" + LINES.replace(b"\n", b",\n") + b"]",
@@ -60,7 +60,7 @@ def test_a_bad_record_in_an_array_has_its_line(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (gzip.compress(LINES)[:-12], "cannot be read to its end"),
+        (gzip.compress(LINES, mtime=0)[:-12], "cannot be read to its end"),
         (LINES.decode().encode("utf-16"), "UTF-16"),
         (b"[\n" * 5000, "nested deeper"),
         (b"", "holds no record"),
