@@ -29,8 +29,6 @@ def _require_sound_call(suite: Suite, out: Path, *, judge: bool) -> None:
     config, folder = suite.config, out.resolve()
     if suite.layout.evals.resolve() in (folder, *folder.parents):
         raise Mistake.of(f"{AUDIT} would land among the locked files", "choose another --out")
-    if folder.is_file():
-        raise Mistake.of("--out is a file", "give a folder", out)
     if judge and not config.judge:
         raise Mistake.of("--judge, but the suite has no judge", "add 'judge:' to the config")
     tools = [*tool_names(suite.root, config), *config.agent.tools]

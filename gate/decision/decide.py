@@ -20,21 +20,20 @@ from gate.decision.results import (
 )
 from gate.decision.suspects import hidden_suspects, suspects
 from gate.model.decision import (
+    VERDICT_OF,
     CanaryResult,
     CanaryTotals,
     CaseResult,
     Condition,
     Decision,
     RunInfo,
-    Verdict,
 )
-from gate.model.grade import Status, worst
+from gate.model.grade import worst
 from gate.model.plain_text import counted, some
 
 Owed = tuple[CaseResult, Literal["trial", "rerun"]]
 
 FALLBACK_ALERT = 0.05
-_VERDICTS: dict[Status, Verdict] = {"pass": "pass", "fail": "blocked", "unknown": "inconclusive"}
 
 
 def _canary(canaries: list[CanaryResult]) -> Condition:
@@ -104,7 +103,7 @@ def verdict_of(conditions: list[Condition], when_passed: str = "") -> Decision:
     reason = (
         when_passed if status == "pass" and when_passed else f"{decisive.name}: {decisive.reason}"
     )
-    return Decision(_VERDICTS[status], reason, conditions)
+    return Decision(VERDICT_OF[status], reason, conditions)
 
 
 def _summary(results: Results) -> str:

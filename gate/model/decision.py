@@ -9,6 +9,7 @@ Verdict = Literal["pass", "blocked", "inconclusive"]
 LockClass = Literal["evaluator", "data", "metric"]
 
 SMALL_SUITE = 50
+VERDICT_OF: dict[Status, Verdict] = {"pass": "pass", "fail": "blocked", "unknown": "inconclusive"}
 
 
 @dataclass(slots=True)
@@ -213,6 +214,12 @@ class RunInfo:
     stopped: str | None = None
     fingerprints: dict[str, str] = field(default_factory=dict)
     models: list[str] = field(default_factory=list)
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """What trials must have in common to count as one run, in a resume or a merge."""
+        names = ("commit", "lock", "release", "deep", "baseline")
+        return {name: getattr(self, name) for name in names} | {"agent": self.fingerprints}
 
 
 @dataclass(slots=True)

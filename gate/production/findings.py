@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from gate.model import wire
-from gate.model.decision import Condition, Verdict
+from gate.model.decision import VERDICT_OF, Condition, Verdict
 from gate.model.errors import Mistake
 from gate.model.grade import Status, worst
 from gate.model.mask import Mask
 from gate.store.files import write_whole
-
-_VERDICTS: dict[Status, Verdict] = {"pass": "pass", "fail": "blocked", "unknown": "inconclusive"}
 
 
 @dataclass
@@ -28,7 +26,7 @@ class Findings:
     @property
     def verdict(self) -> Verdict:
         """Where nothing was tested, nothing has passed."""
-        return _VERDICTS[worst([each.status for each in self.conditions] or ["unknown"])]
+        return VERDICT_OF[worst([each.status for each in self.conditions] or ["unknown"])]
 
     def add(self, name: str, status: Status, reason: str) -> None:
         self.conditions.append(Condition(name, status, reason))

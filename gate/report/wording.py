@@ -5,11 +5,12 @@ import shlex
 from gate.decision.results import percent
 from gate.model.plain_text import for_log
 from gate.model.wire import clip
+from gate.suite import DEFAULT_CONFIG
 
 NOT_MEASURED = "not measured"
 VERDICTS = {"pass": "Passed", "blocked": "Blocked", "inconclusive": "Inconclusive"}
 
-USUAL_CONFIG = "evals/gate.yaml"
+USUAL_CONFIG = DEFAULT_CONFIG.as_posix()
 _LONGEST_COMMAND = 1000
 
 

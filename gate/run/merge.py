@@ -43,8 +43,7 @@ def _read(folders: list[Path]) -> Shards:
 
 
 def _identity(run: RunInfo) -> dict[str, object]:
-    names = ("commit", "lock", "release", "deep", "baseline", "baseline_due")
-    return {name: getattr(run, name) for name in names} | {"agent": run.fingerprints}
+    return run.identity | {"baseline_due": run.baseline_due}
 
 
 def _require_one_run(shards: Shards, lock: str, commit: str | None) -> None:
@@ -128,8 +127,7 @@ def _decide(suite: Suite, shards: Shards, lock: Condition, out: Path) -> Decisio
         pinned=pinned_reference(suite),
         reruns=bool(baseline) and suite.config.trials is None and not info.deep,
     )
-    is_scored = is_judged(suite, release=info.release) and suite.uses("judge")
-    standing, notes = judge_standing(suite) if is_scored else ([], [])
+    standing, notes = judge_standing(suite, judged=is_judged(suite, release=info.release))
     decision = decide(_results(suite, parts), rules, info, [lock, *standing])
     decision.lock_changes, decision.amendments = first.lock_changes, first.amendments
     decision.notes += [*notes, *first.notes]

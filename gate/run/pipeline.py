@@ -122,8 +122,7 @@ class Run:
             info.fingerprints = fingerprints(
                 suite, self.lock.entries, bench.stage.tools, options.out
             )
-            names = ("commit", "lock", "shard", "release", "deep", "baseline")
-            identity = {name: getattr(info, name) for name in names} | {"agent": info.fingerprints}
+            identity = info.identity | {"shard": info.shard}
             with TrialLog(options.out, bench.mask, identity, options.resume) as log:
                 cap = options.max_cost or suite.config.max_cost
                 share = options.shard[1] if options.shard else 1
@@ -158,8 +157,7 @@ class Run:
 
     def decide(self) -> Decision:
         suite, options, rules = self.suite, self.options, self.plan.rules
-        is_scored = self.judged and suite.uses("judge")
-        standing, notes = judge_standing(suite) if is_scored else ([], [])
+        standing, notes = judge_standing(suite, judged=self.judged)
         before = on_disk(suite)
         try:
             run_async(self.measure())

@@ -140,7 +140,7 @@ def grade_recorded(source: Source, config: Path, out: Path, baseline: Decision |
     results = grading.results()
     if baseline:
         attach(results.cases, baseline)
-    standing, notes = judge_standing(suite) if grader.judged else ([], [])
+    standing, notes = judge_standing(suite, judged=grader.judged)
     rules = Rules(suite.config.policy, baseline, pinned=pinned_reference(suite))
     decision = decide(results, rules, RunInfo(date=str(today)), [*given, *standing])
     decision.notes += notes

@@ -21,8 +21,10 @@ def family(model: str) -> str:
     return "gpt" if _OPENAI.match(name) else re.split(r"[^a-z]", name)[0]
 
 
-def judge_standing(suite: Suite) -> tuple[list[Condition], list[str]]:
+def judge_standing(suite: Suite, *, judged: bool) -> tuple[list[Condition], list[str]]:
     """The calibration condition, where the policy has one, and notes."""
+    if not (judged and suite.uses("judge")):
+        return [], []
     from gate.grading.judge import judge_digest
     from gate.store.calibration import read_calibration
 
