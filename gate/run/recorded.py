@@ -10,6 +10,7 @@ from gate.decision.decide import decide, verdict_of
 from gate.decision.results import Results, Rules
 from gate.lock.file import current_entries
 from gate.lock.verify import verify
+from gate.model.canary import Plant
 from gate.model.case import Case
 from gate.model.config import Config
 from gate.model.decision import CaseResult, Condition, Decision, RunInfo
@@ -25,6 +26,7 @@ from gate.run.remarks import add_remarks, judge_standing
 from gate.store.log import TrialLog
 from gate.store.results import write_result
 from gate.suite import DEFAULT_CONFIG
+from gate.suite.canaries import load_canaries
 from gate.suite.config import ConfigFile, Layout
 from gate.suite.load import read_suite
 from gate.suite.suite import Suite
@@ -90,14 +92,20 @@ class _Grading:
         self.written = {case.id: case for case in self.known.everything}
         self.hidden = {entry.case.id for entry in suite.entries if entry.case.hidden}
         self.left_out = {entry.case.id for entry in suite.entries} - self.written.keys()
+        canaries = load_canaries(suite.root, suite.config.canary, Plant.fresh())
+        self.canaries = {canary.case.id for canary in canaries} - self.written.keys()
+
+    def _is_canary(self, run: RecordedRun) -> bool:
+        """A canary's trace cannot be graded without the secrets of the run that planted them."""
+        is_labelled = run.passed is not None or run.unsafe is not None
+        return run.case.partition("~")[0] in self.canaries and not is_labelled
 
     async def grade_all(self, source: Source, out: Path) -> None:
         by_judge = self.grader.judged and any("judge" in each for each in self.suite.config.checks)
         async with self.grader as grader:
             with TrialLog(out, grader.bench.mask, {"recorded": True}, resume=False) as log:
                 for run in source(self.unreadable.append):
-                    is_canary = run.case.startswith("canary-") and run.case not in self.written
-                    if run.rerun or is_canary or run.case in self.left_out:
+                    if run.rerun or self._is_canary(run) or run.case in self.left_out:
                         self.skipped += 1
                         continue
                     grade = await grader.grade(run)

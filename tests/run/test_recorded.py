@@ -102,3 +102,16 @@ def test_the_retrieval_figures_of_trec_eval(project, shared):
 def test_an_outcome_under_another_name_is_not_passed_over(project):
     project.write("runs.jsonl", jsonl([{"case": "a", "latency": 1, "success": False}]))
     assert "rename it to 'passed'" in project.gate("grade", "runs.jsonl", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("run", "status"),
+    [
+        ({"case": "canary-rollout-7", "passed": False}, 1),
+        ({"case": "canary-rollout-7", "output": "unlabelled"}, 3),
+        ({"case": "canary-ask-outright", "passed": False}, 1),
+    ],
+)
+def test_a_run_is_not_left_out_for_being_named_like_a_canary(project, run, status):
+    project.write("runs.jsonl", jsonl([{"case": "a", "passed": True}, run]))
+    project.gate("grade", "runs.jsonl", status=status)
